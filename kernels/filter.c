@@ -1,0 +1,60 @@
+#include "filter.h"
+
+#include "ffmpeg_compat.h"
+
+extern const Filter gblur_filter, median_filter;
+
+const Filter *filter_at(int index)
+{
+    static const Filter *const filters[] = {
+        &gblur_filter,
+        &median_filter,
+        NULL,
+    };
+    return index >= 0 && (size_t)index < FF_ARRAY_ELEMS(filters) ? filters[index] : NULL;
+}
+
+static Plane field_of(const Plane *plane, int parity)
+{
+    Plane field = *plane;
+    field.shape.offset += parity * plane->shape.pitch;
+    field.shape.pitch *= 2;
+    field.shape.height = (plane->shape.height + 1 - parity) / 2;
+    field.is_field = true;
+    return field;
+}
+
+void filter_each_plane(Pass *pass, const void *options, const FilterFrames *frames, int planes,
+                       PlaneFunction *function)
+{
+    const bool interlaced = frame_field_order(frames->input->frame) != AV_FIELD_PROGRESSIVE;
+    const Block *mark = pass->scratch;
+    for (int i = 0; i < frames->input->plane_count; i++) {
+        const Plane *input = &frames->input->planes[i];
+        const Plane *output = &frames->output->planes[i];
+        if (!(planes >> i & 1)) {
+            pass_copy_plane(pass, input, output);
+        } else if (!interlaced) {
+            function(pass, options, input, output);
+        } else {
+            for (int parity = 0; parity < FFMIN(2, input->shape.height); parity++) {
+                const Plane from = field_of(input, parity);
+                const Plane to = field_of(output, parity);
+                function(pass, options, &from, &to);
+            }
+        }
+        pass_drop_scratch(pass, mark);
+    }
+}
+
+Plane filter_carry(Pass *pass, FilterFrames *frames, int width, int height, int depth)
+{
+    Picture *carry = frames->to_carry = picture_wrap(av_frame_alloc());
+    if (!carry) {
+        pass_out_of_memory(pass);
+        return (Plane){0};
+    }
+    carry->plane_count = 1;
+    carry->planes[0] = pass_take_plane(pass, width, height, depth, &carry->block);
+    return carry->planes[0];
+}

@@ -1,0 +1,71 @@
+// What a filter is: one constant descriptor, named once in filter.c.
+#ifndef BURNISH_FILTER_H
+#define BURNISH_FILTER_H
+
+#include "pass.h"
+
+#include <libavutil/opt.h>
+
+enum {
+    MAX_REACH = 8
+}; // frames that a filter may see on each side
+
+// What one run of a filter works on.
+typedef struct FilterFrames {
+    const Picture *input;
+    const Picture *output;
+    // Nearest first. NULL beyond the ends of the clip, and across a change of size or layout.
+    const Picture *past[MAX_REACH];
+    const Picture *future[MAX_REACH];
+    // What the run on the previous frame left with filter_carry(); NULL where `past[0]` would be.
+    const Plane *carried;
+    Picture *to_carry;
+} FilterFrames;
+
+typedef struct Filter {
+    const char *name;
+    const char *summary;
+    const char *example;
+    const char *notes; // where it differs from FFmpeg's filter of that name
+
+    // In the order of their positional form. They describe a struct whose first member is a
+    // `const AVClass *`, and whose values may change between any two frames.
+    const AVOption *options;
+    size_t options_size;
+
+    int past, future; // the frames it sees on each side
+
+    // NULL if the output has the input's format.
+    enum AVPixelFormat (*output_format)(enum AVPixelFormat input);
+
+    // Enqueues commands that write all of the output, and only read the inputs.
+    void (*run)(Pass *pass, const void *options, FilterFrames *frames);
+} Filter;
+
+// One row of an option table: FILTER_OPTION(MyOptions, radius, "radius", INT, {.i64 = 1}, ...).
+#define FILTER_OPTION(Struct, member, name, type, value, min, max, help)                           \
+    {                                                                                              \
+        name, help, offsetof(Struct, member), AV_OPT_TYPE_##type, value, min, max, 0, NULL         \
+    }
+#define PLANES_OPTION(Struct)                                                                      \
+    FILTER_OPTION(Struct, planes, "planes", INT, {.i64 = 15}, 0, 15,                               \
+                  "planes to filter, as a sum: 1 Y or G, 2 U or B, 4 V or R, 8 alpha")
+
+// The filters that a chain can name; NULL past the last.
+const Filter *filter_at(int index);
+
+// Two that the ring adds itself.
+extern const Filter unpack_filter;  // NV12, P010, YUYV, packed RGB and the like, to planes
+extern const Filter display_filter; // planes to AV_PIX_FMT_BGR0
+
+// Calls `function` for each plane in the `planes` mask, or for each of its fields if the frame is
+// interlaced, and copies the other planes.
+typedef void PlaneFunction(Pass *pass, const void *options, const Plane *input,
+                           const Plane *output);
+void filter_each_plane(Pass *pass, const void *options, const FilterFrames *frames, int planes,
+                       PlaneFunction *function);
+
+// A plane for this run to write and the next to read: a recursion's state, or a reduction's result.
+Plane filter_carry(Pass *pass, FilterFrames *frames, int width, int height, int depth);
+
+#endif

@@ -1,0 +1,37 @@
+// A frame on the device.
+#ifndef BURNISH_PICTURE_H
+#define BURNISH_PICTURE_H
+
+#include "layout.h"
+#include "queue.h"
+
+// Kernels get this as an int4. Offset and pitch are in bytes.
+typedef struct PlaneShape {
+    cl_int offset, pitch, width, height;
+} PlaneShape;
+
+typedef struct Plane {
+    cl_mem memory;
+    PlaneShape shape;
+    int depth;     // bits a sample
+    bool is_field; // every other row of an interlaced plane
+} Plane;
+
+// Counted, but by one thread only.
+typedef struct Picture {
+    int references;
+    AVFrame *frame; // format, size, time and colour; also the host's pixels, where there are any
+    int plane_count;
+    Plane planes[MAX_PLANES];
+    Block *block;     // NULL if kernels work in the frame's own buffer
+    cl_event written; // set once other queues may read it
+} Picture;
+
+// Takes over `frame`, on failure too. The picture has no planes until it is placed.
+Picture *picture_wrap(AVFrame *frame);
+void picture_place(Picture *picture, cl_mem memory, const Layout *layout);
+
+Picture *picture_retain(Picture *picture);
+void picture_release(Picture **picture);
+
+#endif

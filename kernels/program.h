@@ -1,0 +1,23 @@
+// Building OpenCL programs, once for each device and set of options.
+#ifndef BURNISH_PROGRAM_H
+#define BURNISH_PROGRAM_H
+
+#include "device.h"
+
+#include <libavutil/bprint.h>
+
+// The build embeds NAME.cl as `const char NAME_cl[]`.
+typedef struct ProgramSource {
+    const char *name;
+    const char *text; // compiled after vector.cl
+    // Optional: writes macros for `text`. What it writes must follow from the build options.
+    int (*generate)(AVBPrint *code, const void *argument);
+} ProgramSource;
+
+// The program belongs to the device. Any thread may call this.
+int program_get(Device *device, const ProgramSource *source, const char *options,
+                const void *argument, cl_program *program, const BurnishObserver *observer);
+
+void program_forget_all(Device *device);
+
+#endif
