@@ -1,0 +1,184 @@
+#include "device_handle.h"
+#include "ring.h"
+#include "source.h"
+
+#include <stdlib.h>
+
+enum {
+    MAX_FRAMES = 8,
+    MAX_BYTES = 1 << 30,
+    SAMPLES = 5, // each figure is the median of this many
+};
+
+static const double SAMPLE_SECONDS = 0.1;
+
+typedef struct Bench {
+    const BurnishEngineParams *params;
+    AVFrame *frames[MAX_FRAMES];
+    int count;
+    int64_t sent;
+    AVFrame *result;
+    Stage *ring;
+    BurnishEngine *engine;
+} Bench;
+
+// Does something `repeats` times, and gives the seconds that one took.
+typedef int Trial(Bench *bench, int repeats, double *seconds);
+
+// Frames are kept where a decoder that takes our buffers would leave them.
+static int keep_frame(Bench *bench, HostPool *pool, const AVFrame *frame)
+{
+    AVFrame *copy = bench->frames[bench->count++] = av_frame_alloc();
+    if (!copy || av_frame_copy_props(copy, frame) < 0)
+        return report_no_memory(pool->observer);
+    copy->format = frame->format;
+    copy->width = frame->width;
+    copy->height = frame->height;
+    if (format_is_uploadable(frame->format)) {
+        const int status = host_pool_get(pool, copy, frame->width, frame->height);
+        return status < 0 ? status : av_frame_copy(copy, frame);
+    }
+    av_frame_unref(copy);
+    return av_frame_ref(copy, frame) < 0 ? report_no_memory(pool->observer) : 0;
+}
+
+static int load_frames(Bench *bench, Source *source, Device *device)
+{
+    HostPool pool;
+    host_pool_init(&pool, device, &bench->params->observer);
+    int status = source_start(source, &(BurnishEngineParams){0});
+    while (status >= 0 && bench->count < MAX_FRAMES &&
+           (size_t)bench->count * pool.buffer_size < MAX_BYTES) {
+        Item item;
+        status = source_read(source, &item);
+        if (item.frame)
+            status = keep_frame(bench, &pool, item.frame);
+        item_free(&item);
+    }
+    host_pool_uninit(&pool);
+    return status == AVERROR_EOF ? 0 : status;
+}
+
+static int kernel_trial(Bench *bench, int repeats, double *seconds)
+{
+    return ring_time_kernels(bench->ring, bench->frames[bench->count / 2], repeats, seconds);
+}
+
+static int send_next(Bench *bench)
+{
+    const int status =
+        burnish_engine_send(bench->engine, bench->frames[bench->sent % bench->count]);
+    bench->sent += status >= 0;
+    return status;
+}
+
+// Sends frames in bursts, and after each waits until the engine has given all that it can.
+static int run_bursts(Bench *bench, int bursts, int frames, double *seconds)
+{
+    const int64_t start = clock_ns();
+    for (int burst = 0; burst < bursts; burst++) {
+        int status = 0;
+        for (const int64_t end = bench->sent + frames; bench->sent < end;) {
+            status = send_next(bench);
+            if (status == AVERROR(EAGAIN))
+                status = burnish_engine_receive(bench->engine, bench->result, true);
+            if (status < 0 && status != AVERROR(EAGAIN))
+                return status;
+        }
+        while (status >= 0)
+            status = burnish_engine_receive(bench->engine, bench->result, true);
+        if (status != AVERROR(EAGAIN))
+            return status;
+    }
+    *seconds = (double)(clock_ns() - start) / 1e9 / bursts / frames;
+    return 0;
+}
+
+static int ring_trial(Bench *bench, int repeats, double *seconds)
+{
+    return run_bursts(bench, 1, repeats, seconds);
+}
+
+static int latency_trial(Bench *bench, int repeats, double *seconds)
+{
+    return run_bursts(bench, repeats, 1, seconds);
+}
+
+static int compare(const void *a, const void *b)
+{
+    return FFDIFFSIGN(*(const double *)a, *(const double *)b);
+}
+
+static int measure(Bench *bench, Trial *trial, int warm_up, double sample_seconds, double *seconds)
+{
+    // The first round compiles and fills the pools; the second tells how long a round takes.
+    double samples[SAMPLES] = {0};
+    int status = trial(bench, warm_up, seconds);
+    if (status >= 0)
+        status = trial(bench, warm_up, seconds);
+    const int repeats = (int)av_clipd(sample_seconds / FFMAX(*seconds, 1e-6), warm_up, 100000);
+    for (int i = 0; i < SAMPLES && status >= 0; i++)
+        status = trial(bench, repeats, &samples[i]);
+    qsort(samples, SAMPLES, sizeof *samples, compare);
+    *seconds = samples[SAMPLES / 2];
+    return status;
+}
+
+static int measure_all(Bench *bench, Device *device, BurnishBenchResult *result)
+{
+    const BurnishObserver *observer = &bench->params->observer;
+    Chain chain = {0};
+    double kernel = 0;
+    double ring = 0;
+    double latency = 0;
+    int status = chain_parse(&chain, bench->params->chain, observer);
+    if (status >= 0 && !chain.count)
+        status = report_error(observer, AVERROR(EINVAL), "there is no chain to measure");
+    if (status >= 0)
+        status = ring_open(&bench->ring, device, chain.links, chain.count, 1, observer);
+    if (status >= 0)
+        status = measure(bench, kernel_trial, 3, SAMPLE_SECONDS / 4, &kernel);
+    if (bench->ring)
+        bench->ring->close(bench->ring);
+    chain_uninit(&chain);
+
+    result->queues = bench->params->queues ? bench->params->queues : ring_default_queues(device);
+    if (status >= 0)
+        status = burnish_engine_open(&bench->engine, bench->params);
+    if (status >= 0)
+        status = measure(bench, ring_trial, 3 * result->queues, SAMPLE_SECONDS, &ring);
+    if (status >= 0)
+        status = measure(bench, latency_trial, 1, SAMPLE_SECONDS / 10, &latency);
+    burnish_engine_close(&bench->engine);
+    result->kernel_us = kernel * 1e6;
+    result->ring_fps = ring > 0 ? 1 / ring : 0;
+    result->latency_ms = latency * 1e3;
+    return status;
+}
+
+int burnish_bench(const BurnishInputParams *input, const BurnishEngineParams *engine,
+                  BurnishBenchResult *result)
+{
+    Bench bench = {.params = engine, .result = av_frame_alloc()};
+    Source source;
+    Device *device = NULL;
+    int status = source_open(&source, input, (AVIOInterruptCB){0}, &engine->observer);
+    if (status >= 0 && !bench.result)
+        status = report_no_memory(&engine->observer);
+    if (status >= 0)
+        status = device_from_handle(engine->device, &device);
+    if (status >= 0)
+        status = load_frames(&bench, &source, device);
+    const AVRational rate = source.demuxer.frame_rate;
+    source_close(&source);
+    if (status >= 0 && bench.count) {
+        const AVFrame *first = bench.frames[0];
+        *result = (BurnishBenchResult){first->width, first->height, first->format,
+                                       .input_fps = av_q2d(rate)};
+        status = measure_all(&bench, device, result);
+    }
+    for (int i = 0; i < bench.count; i++)
+        av_frame_free(&bench.frames[i]);
+    av_frame_free(&bench.result);
+    return status;
+}

@@ -1,0 +1,39 @@
+// The video encoder. The first frame settles its size and layout; later ones are converted to that.
+#ifndef BURNISH_ENCODER_H
+#define BURNISH_ENCODER_H
+
+#include "burnish.h"
+#include "converter.h"
+
+#include <libavcodec/avcodec.h>
+#include <libavformat/avformat.h>
+
+typedef struct Encoder {
+    const BurnishObserver *observer;
+    const BurnishOutputParams *params;
+    const AVOutputFormat *container;
+    const AVCodec *type; // NULL until the first frame, unless the user chose it
+    enum AVPixelFormat forced_format;
+    AVCodecContext *codec;
+    AVFrame *shape;                    // of the frames that the codec takes; it has no pixels
+    int visible_width, visible_height; // the rest is padding
+    Converter converter;
+    bool warned_of_change;
+    int64_t last_pts;
+    struct FrameLength *lengths; // of the frames inside the codec, which forgets them
+    int length_count;
+} Encoder;
+
+// Checks the user's choices. Needs encoder_close() whatever it returns.
+int encoder_init(Encoder *encoder, const BurnishOutputParams *params,
+                 const AVOutputFormat *container, const BurnishObserver *observer);
+
+// Opens the codec for frames like `first`, and describes it in `stream`.
+int encoder_open(Encoder *encoder, const AVFrame *first, AVRational frame_rate, AVStream *stream);
+
+// As libavcodec's. Packets have their duration and time_base set.
+int encoder_send(Encoder *encoder, const AVFrame *frame);
+int encoder_receive(Encoder *encoder, AVPacket *packet);
+void encoder_close(Encoder *encoder);
+
+#endif

@@ -1,0 +1,24 @@
+// The defaults for an output: its encoder, that encoder's quality, and the frames it is given.
+#ifndef BURNISH_ENCODER_CHOICE_H
+#define BURNISH_ENCODER_CHOICE_H
+
+#include <libavcodec/avcodec.h>
+#include <libavformat/avformat.h>
+#include <stdbool.h>
+
+// Whether the container is known to hold the codec.
+bool container_holds(const AVOutputFormat *container, enum AVCodecID codec);
+
+// NULL if the container holds no video, or this FFmpeg cannot encode it.
+const AVCodec *default_encoder(const AVOutputFormat *container, const char *path,
+                               const AVFrame *frame);
+
+// Adds what `options` leaves open. The quality is such that no loss can be seen.
+int add_default_options(AVDictionary **options, const AVCodec *encoder, const AVFrame *frame);
+
+// Sets the format, size and colour tags of `target` to those nearest to `frame` that the encoder
+// takes. `forced` is a pixel format, or AV_PIX_FMT_NONE.
+void choose_encoded_shape(AVFrame *target, const AVCodec *encoder, const AVOutputFormat *container,
+                          enum AVPixelFormat forced, const AVFrame *frame);
+
+#endif

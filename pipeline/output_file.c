@@ -1,0 +1,179 @@
+#include "output_file.h"
+
+#include "demuxer.h"
+
+#include <fcntl.h>
+#include <libavutil/avstring.h>
+#include <libavutil/mem.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    PERMISSIONS = S_IRWXU | S_IRWXG | S_IRWXO,
+    NEW_FILE_MODE = 0666
+};
+
+int output_file_failed(const OutputFile *file, int status)
+{
+    return report_error(file->observer, status, "cannot write %s: %s", file->name,
+                        av_err2str(status));
+}
+
+static bool is_same_file(const struct stat *file, const char *path)
+{
+    struct stat other;
+    const bool found = strcmp(path, "-") ? !stat(path, &other) : !fstat(STDIN_FILENO, &other);
+    return found && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
+}
+
+static int check_replaceable(const OutputFile *file, const struct stat *existing,
+                             const char *const protected_paths[])
+{
+    for (; *protected_paths; protected_paths++)
+        if (is_same_file(existing, *protected_paths))
+            return report_error(file->observer, AVERROR(EEXIST),
+                                "%s is the same file as %s; choose another name", file->name,
+                                *protected_paths);
+    if (!file->overwrite)
+        return report_error(file->observer, AVERROR(EEXIST),
+                            "%s exists; choose another name, or add -y to replace it", file->name);
+    // A rename would get past the protection of a read-only file.
+    return access(file->name, W_OK) ? output_file_failed(file, AVERROR(errno)) : 0;
+}
+
+static int create_partial(OutputFile *file, mode_t mode)
+{
+    const char *dot = strrchr(av_basename(file->target), '.');
+    const char *extension = dot ? dot : "";
+    const int stem = (int)(strlen(file->target) - strlen(extension));
+    int status = AVERROR(EEXIST);
+    for (int number = 1; status == AVERROR(EEXIST); number++) {
+        char *partial =
+            number == 1 ? av_asprintf("%.*s.partial%s", stem, file->target, extension)
+                        : av_asprintf("%.*s.partial%d%s", stem, file->target, number, extension);
+        if (!partial)
+            return AVERROR(ENOMEM);
+        file->descriptor = open(partial, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+        status = file->descriptor < 0 ? AVERROR(errno) : 0;
+        if (status < 0)
+            av_free(partial);
+        else
+            file->partial = partial;
+    }
+    return status;
+}
+
+// Sets the URL, and the target unless the path is written directly.
+static int prepare_local(OutputFile *file, const char *const protected_paths[])
+{
+    struct stat existing;
+    const bool exists = stat(file->name, &existing) == 0;
+    if (exists && !S_ISREG(existing.st_mode) && !S_ISBLK(existing.st_mode)) {
+        file->url = av_asprintf("file:%s", file->name);
+        return 0;
+    }
+    int status = exists ? check_replaceable(file, &existing, protected_paths) : 0;
+    if (status < 0)
+        return status;
+    if (exists && S_ISBLK(existing.st_mode)) {
+        file->url = av_asprintf("file:%s", file->name);
+        return 0;
+    }
+    // A link stays a link, and a private file stays private.
+    char *resolved = exists ? realpath(file->name, NULL) : NULL;
+    file->target = av_strdup(resolved ? resolved : file->name);
+    free(resolved);
+    if (!file->target)
+        return report_no_memory(file->observer);
+    status = create_partial(file, exists ? existing.st_mode & PERMISSIONS : NEW_FILE_MODE);
+    if (status < 0)
+        return output_file_failed(file, status);
+    file->url = av_asprintf("file:%s", file->partial);
+    return 0;
+}
+
+int output_file_open(OutputFile *file, const char *path, bool overwrite,
+                     const char *const protected_paths[], const BurnishObserver *observer)
+{
+    const bool is_pipe = !strcmp(path, "-");
+    *file = (OutputFile){.observer = observer,
+                         .name = av_strdup(is_pipe ? "standard output" : path),
+                         .overwrite = overwrite};
+    if (!file->name)
+        return report_no_memory(observer);
+    // libavformat would open these as files, past every check below.
+    if (av_strstart(path, "file://", NULL) || av_strstart(path, "tee://", NULL))
+        return report_error(observer, AVERROR(EINVAL), "%s: name a local output by its path", path);
+    int status = 0;
+    if (local_file(path))
+        status = prepare_local(file, protected_paths);
+    else
+        file->url = av_strdup(is_pipe ? "pipe:1" : path);
+    if (status < 0)
+        return status;
+    status = file->url ? avio_open(&file->io, file->url, AVIO_FLAG_WRITE) : AVERROR(ENOMEM);
+    return status < 0 ? output_file_failed(file, status) : 0;
+}
+
+static int flush_and_close(OutputFile *file)
+{
+    int status = 0;
+    if (file->io) {
+        avio_flush(file->io);
+        status = file->io->error;
+    }
+    const int closed = avio_closep(&file->io);
+    status = status < 0 ? status : closed;
+    if (status >= 0 && file->partial && fsync(file->descriptor) != 0)
+        status = AVERROR(errno);
+    return status;
+}
+
+static int give_final_name(const OutputFile *file)
+{
+    // Claiming the name first works on every file system; links and RENAME_NOREPLACE do not.
+    if (!file->overwrite) {
+        const int claim =
+            open(file->target, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, NEW_FILE_MODE);
+        if (claim < 0)
+            return AVERROR(errno);
+        close(claim);
+    }
+    return rename(file->partial, file->target) ? AVERROR(errno) : 0;
+}
+
+static void release(OutputFile *file)
+{
+    if (file->partial)
+        close(file->descriptor);
+    av_free(file->name);
+    av_free(file->url);
+    av_free(file->target);
+    av_free(file->partial);
+    *file = (OutputFile){0};
+}
+
+int output_file_commit(OutputFile *file)
+{
+    int status = flush_and_close(file);
+    if (status >= 0 && file->partial)
+        status = give_final_name(file);
+    if (status < 0) {
+        output_file_failed(file, status);
+        output_file_abandon(file, true);
+    }
+    release(file);
+    return status;
+}
+
+void output_file_abandon(OutputFile *file, bool keep)
+{
+    flush_and_close(file);
+    if (file->partial && keep)
+        report_warning(file->observer, "what was done so far is in %s", file->partial);
+    else if (file->partial)
+        unlink(file->partial);
+    release(file);
+}

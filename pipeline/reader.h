@@ -1,0 +1,19 @@
+// Decoding and filtering, each on a thread, joined to the caller by bounded queues.
+#ifndef BURNISH_READER_H
+#define BURNISH_READER_H
+
+#include "source.h"
+
+// burnish_reader_open() in two halves: between them the source may be looked at. Both leave a
+// reader that must be closed.
+int reader_open_input(BurnishReader **reader, const BurnishInputParams *input,
+                      const BurnishObserver *observer);
+int reader_start(BurnishReader *reader, const BurnishEngineParams *engine);
+
+const Demuxer *reader_demuxer(const BurnishReader *reader);
+
+// The next filtered frame, or packet of another stream. Packets overtake frames that are in the
+// engine.
+int reader_next(BurnishReader *reader, Item *item, bool wait);
+
+#endif

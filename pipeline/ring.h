@@ -1,0 +1,20 @@
+// A run of our filters on the device. Frames go round several in-order queues, so that one frame's
+// upload, another's kernels and a third's download overlap. The results do not depend on how many.
+#ifndef BURNISH_RING_H
+#define BURNISH_RING_H
+
+#include "chain.h"
+#include "stage.h"
+
+int ring_default_queues(const Device *device);
+
+// The links and the observer must outlive the ring. On failure too, `*stage` is NULL or to be
+// closed.
+int ring_open(Stage **stage, Device *device, const Link *links, int link_count, int queues,
+              const BurnishObserver *observer);
+
+// The time that the kernels take for one frame on the device, when `repeats` run back to back.
+// Afterwards the ring can only be timed again or closed.
+int ring_time_kernels(Stage *stage, const AVFrame *frame, int repeats, double *seconds);
+
+#endif

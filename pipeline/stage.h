@@ -1,0 +1,19 @@
+// One part of an engine: a ring, or a stretch on the host. Each has libavcodec's shape.
+#ifndef BURNISH_STAGE_H
+#define BURNISH_STAGE_H
+
+#include <libavutil/frame.h>
+#include <stdbool.h>
+
+// The first member of each kind's own struct.
+typedef struct Stage Stage;
+struct Stage {
+    bool (*has_room)(const Stage *stage);
+    // Only while it has room. NULL ends the stream.
+    int (*send)(Stage *stage, const AVFrame *frame);
+    // As burnish_engine_receive().
+    int (*receive)(Stage *stage, AVFrame *frame, bool wait);
+    void (*close)(Stage *stage);
+};
+
+#endif

@@ -1,0 +1,119 @@
+#include "step.h"
+
+#include <string.h>
+
+static bool has_shape(const AVFrame *frame, int format, int width, int height)
+{
+    return frame->format == format && frame->width == width && frame->height == height;
+}
+
+static void give_memory(const Step *step, Pass *pass, Picture *picture)
+{
+    AVFrame *frame = picture->frame;
+    if (step->output_pool) {
+        HostLocation location;
+        pass->status = host_pool_get(step->output_pool, frame, frame->width, frame->height);
+        if (host_pool_locate(pass->context->device, frame, &location))
+            picture_place(picture, location.memory, &location.layout);
+        // The host must not reuse the buffer while kernels write it, whatever fails later.
+        pass_hold(pass, picture);
+        return;
+    }
+    const Layout layout = layout_for(frame->format, frame->width, frame->height);
+    pass_take_block(pass, layout.size, &picture->block);
+    if (picture->block)
+        picture_place(picture, picture->block->memory, &layout);
+}
+
+static Picture *create_output(const Step *step, Pass *pass, const AVFrame *input)
+{
+    Picture *output = picture_wrap(av_frame_alloc());
+    if (!output || av_frame_copy_props(output->frame, input) < 0) {
+        pass_out_of_memory(pass);
+        return output;
+    }
+    const Filter *filter = step->filter;
+    output->frame->format =
+        filter->output_format ? filter->output_format(input->format) : input->format;
+    output->frame->width = input->width;
+    output->frame->height = input->height;
+    give_memory(step, pass, output);
+    return output;
+}
+
+static void gather_neighbours(const Step *step, Pass *pass, const Picture *neighbours[], int count,
+                              int direction)
+{
+    Picture *const *current = &step->window[step->filter->past];
+    const AVFrame *frame = (*current)->frame;
+    for (int i = 0; i < count; i++) {
+        Picture *picture = current[direction * (i + 1L)];
+        if (!picture || !has_shape(picture->frame, frame->format, frame->width, frame->height))
+            break;
+        pass_await(pass, picture);
+        neighbours[i] = picture;
+    }
+}
+
+static Picture *run_filter(Step *step, Pass *pass, Picture *input)
+{
+    const Filter *filter = step->filter;
+    const AVFrame *frame = input->frame;
+    Picture *output = create_output(step, pass, frame);
+    FilterFrames frames = {.input = input, .output = output};
+    if (filter->future)
+        pass_await(pass, input);
+    gather_neighbours(step, pass, frames.past, filter->past, -1);
+    gather_neighbours(step, pass, frames.future, filter->future, 1);
+    if (step->carried &&
+        has_shape(frame, step->carried_format, step->carried_width, step->carried_height)) {
+        pass_await(pass, step->carried);
+        frames.carried = &step->carried->planes[0];
+    }
+
+    pass->filter_name = filter->name;
+    if (pass->status >= 0)
+        filter->run(pass, step->options, &frames);
+    pass_drop_scratch(pass, NULL);
+
+    picture_release(&step->carried);
+    if (frames.to_carry)
+        pass_publish(pass, frames.to_carry);
+    step->carried = frames.to_carry;
+    step->carried_format = frame->format;
+    step->carried_width = frame->width;
+    step->carried_height = frame->height;
+    if (pass->status < 0)
+        picture_release(&output);
+    return output;
+}
+
+Picture *step_advance(Step *step, Pass *pass, Picture *input)
+{
+    const int newest = step->filter->past + step->filter->future;
+    if (input && newest > 0)
+        pass_publish(pass, input);
+    step->window[newest] = input;
+    Picture *current = step->window[step->filter->past];
+    Picture *output = current && pass->status >= 0 ? run_filter(step, pass, current) : NULL;
+
+    picture_release(&step->window[0]);
+    memmove(step->window, step->window + 1, (size_t)newest * sizeof(Picture *));
+    step->window[newest] = NULL;
+    return output;
+}
+
+bool step_is_waiting(const Step *step)
+{
+    for (int i = 0; i < step->filter->future; i++)
+        if (step->window[step->filter->past + i])
+            return true;
+    return false;
+}
+
+void step_uninit(Step *step)
+{
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(step->window); i++)
+        picture_release(&step->window[i]);
+    picture_release(&step->carried);
+}
