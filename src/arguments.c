@@ -1,0 +1,247 @@
+#include "arguments.h"
+
+#include "messages.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <libavutil/avstring.h>
+#include <libavutil/mem.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct Option Option;
+typedef bool Setter(Arguments *arguments, const Option *option, const char *value);
+
+struct Option {
+    const char *spelling;
+    const char *value_name; // NULL for a switch
+    unsigned commands;
+    Setter *set;
+    size_t offset;
+    const char *help;
+};
+
+static void *field(Arguments *arguments, const Option *option)
+{
+    return (char *)arguments + option->offset;
+}
+
+static bool refuse(const Option *option, const char *value, const char *expected)
+{
+    print_error("%s takes %s, not '%s'", option->spelling, expected, value);
+    return false;
+}
+
+static bool set_switch(Arguments *arguments, const Option *option, const char *value)
+{
+    (void)value;
+    *(bool *)field(arguments, option) = true;
+    return true;
+}
+
+static bool set_text(Arguments *arguments, const Option *option, const char *value)
+{
+    const char **text = field(arguments, option);
+    if (*text) {
+        print_error("%s is given twice, as '%s' and '%s'; give it once", option->spelling, *text,
+                    value);
+        return false;
+    }
+    *text = value;
+    return true;
+}
+
+static bool add_operand(Arguments *arguments, const Option *option, const char *value)
+{
+    (void)option;
+    arguments->operands[arguments->operand_count++] = value;
+    return true;
+}
+
+static bool parse_count(const char *text, int64_t most, int64_t *count)
+{
+    char *end = NULL;
+    errno = 0;
+    *count = strtoll(text, &end, 10);
+    return !errno && !*end && *count >= 1 && *count <= most;
+}
+
+static bool set_count(Arguments *arguments, const Option *option, const char *value)
+{
+    return parse_count(value, INT64_MAX, field(arguments, option)) ||
+           refuse(option, value, "a whole number above 0");
+}
+
+static bool set_queues(Arguments *arguments, const Option *option, const char *value)
+{
+    int64_t count = 0;
+    char expected[64];
+    snprintf(expected, sizeof expected, "a number from 1 to %d", BURNISH_MAX_QUEUES);
+    if (!parse_count(value, BURNISH_MAX_QUEUES, &count))
+        return refuse(option, value, expected);
+    arguments->engine.queues = (int)count;
+    return true;
+}
+
+static bool set_fields(Arguments *arguments, const Option *option, const char *value)
+{
+    static const char *const names[] = {[BURNISH_FIELDS_AUTO] = "auto",
+                                        [BURNISH_FIELDS_PROGRESSIVE] = "progressive",
+                                        [BURNISH_FIELDS_TOP_FIRST] = "tff",
+                                        [BURNISH_FIELDS_BOTTOM_FIRST] = "bff"};
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(names); i++) {
+        if (!strcmp(value, names[i])) {
+            arguments->input.fields = (BurnishFields)i;
+            return true;
+        }
+    }
+    return refuse(option, value, "auto, progressive, tff or bff");
+}
+
+static bool add_entry(AVDictionary **dictionary, const char *key, size_t length, const char *value)
+{
+    char *name = av_strndup(key, length);
+    if (name && av_dict_set(dictionary, name, value, AV_DICT_DONT_STRDUP_KEY) >= 0)
+        return true;
+    print_error("out of memory");
+    return false;
+}
+
+static bool add_pair(Arguments *arguments, const Option *option, const char *value)
+{
+    const char *equals = strchr(value, '=');
+    if (!equals || equals == value)
+        return refuse(option, value, "KEY=VALUE");
+    return add_entry(field(arguments, option), value, (size_t)(equals - value), equals + 1);
+}
+
+// "-b:v" sets the encoder's option "b".
+static bool add_named(Arguments *arguments, const Option *option, const char *value)
+{
+    const char *key = option->spelling + 1;
+    return add_entry(field(arguments, option), key, strcspn(key, ":"), value);
+}
+
+enum {
+    READING = CONVERT | PLAY | BENCH,
+    ALL = READING | FILTERS | DEVICES
+};
+
+#define AT(member) offsetof(Arguments, member)
+
+static const Option options[] = {
+    {"-i", "INPUT", READING, add_operand, 0, "the input; the -i may be left out"},
+    {"-vf", "CHAIN", READING, set_text, AT(engine.chain), "filters, as in median=2,gblur=sigma=3"},
+    {"-o", "OUTPUT", CONVERT, set_text, AT(output.path), "a file, or - for standard output"},
+    {"-y", NULL, CONVERT | PLAY, set_switch, AT(output.overwrite), "replace existing files"},
+    {"-f", "FORMAT", CONVERT, set_text, AT(output.format), "the output's format; null discards"},
+    {"-c:v", "ENCODER", CONVERT, set_text, AT(output.encoder), "such as libx264 or ffv1"},
+    {"-crf", "N", CONVERT, add_named, AT(encoder_options), "quality; lower is better"},
+    {"-preset", "NAME", CONVERT, add_named, AT(encoder_options), "the encoder's speed"},
+    {"-b:v", "RATE", CONVERT, add_named, AT(encoder_options), "bit rate, such as 8M"},
+    {"-pix_fmt", "NAME", CONVERT, set_text, AT(output.pixel_format), "the output's pixel format"},
+    {"--enc", "KEY=VALUE", CONVERT, add_pair, AT(encoder_options), "any other encoder option"},
+    {"-an", NULL, CONVERT, set_switch, AT(output.no_audio), "leave out the sound"},
+    {"-sn", NULL, CONVERT, set_switch, AT(output.no_subtitles), "leave out the subtitles"},
+    {"-frames:v", "N", READING, set_count, AT(input.frame_limit), "stop after N frames"},
+    {"--input-format", "NAME", READING, set_text, AT(input.format), "instead of probing"},
+    {"--demux", "KEY=VALUE", READING, add_pair, AT(demuxer_options), "any demuxer option"},
+    {"--fields", "ORDER", READING, set_fields, 0, "auto, progressive, tff or bff"},
+    {"--device", "CHOICE", READING, set_text, AT(device), "a number, gpu, cpu or part of a name"},
+    {"--queues", "N", READING, set_queues, 0, "OpenCL queues in the ring"},
+    {"--stats", NULL, CONVERT | PLAY, set_switch, AT(stats), "print where the time went"},
+    {"--trace", "FILE", CONVERT | PLAY, set_text, AT(trace), "write a timeline for Perfetto"},
+    {"--quiet", NULL, READING, set_switch, AT(quiet), "print only warnings and errors"},
+    {"--json", NULL, BENCH, set_switch, AT(json), "print the figures as JSON"},
+    {"--markdown", NULL, FILTERS, set_switch, AT(markdown), "print the reference in Markdown"},
+    {"--help", NULL, ALL, set_switch, AT(help), "print this"},
+    {"-h", NULL, ALL, set_switch, AT(help), NULL},
+};
+
+enum {
+    OPTION_COUNT = FF_ARRAY_ELEMS(options),
+    OPERAND = 1
+};
+
+static const char *without_dashes(const char *word)
+{
+    return word + strspn(word, "-");
+}
+
+// getopt takes abbreviations, whose meaning would change as options are added.
+static const Option *spelled_out(const char *word, Command command)
+{
+    const char *name = without_dashes(word);
+    const size_t length = strcspn(name, "=");
+    for (int i = 0; i < OPTION_COUNT; i++) {
+        const char *known = without_dashes(options[i].spelling);
+        if ((options[i].commands & command) && strlen(known) == length &&
+            !strncmp(known, name, length))
+            return &options[i];
+    }
+    return NULL;
+}
+
+static bool parse_words(Arguments *arguments, Command command, int argc, char **argv)
+{
+    struct option table[OPTION_COUNT + 1] = {0};
+    for (int i = 0; i < OPTION_COUNT; i++)
+        table[i] =
+            (struct option){without_dashes(options[i].spelling),
+                            options[i].value_name ? required_argument : no_argument, NULL, 0};
+    for (;;) {
+        const char *word = argv[optind];
+        const int found = getopt_long_only(argc, argv, "-:", table, NULL);
+        if (found == -1)
+            return true;
+        const Option *option = found == OPERAND ? &options[0] : spelled_out(word, command);
+        if (!option || found == '?') {
+            print_error("%s has no option %s; see `burnish %s --help`", argv[0], word, argv[0]);
+            return false;
+        }
+        if (found == ':') {
+            print_error("%s needs a value: %s %s", word, option->spelling, option->value_name);
+            return false;
+        }
+        if (!option->set(arguments, option, optarg))
+            return false;
+    }
+}
+
+bool arguments_parse(Arguments *arguments, Command command, int argc, char **argv)
+{
+    *arguments = (Arguments){.command_name = argv[0],
+                             .operands = av_calloc((size_t)argc + 1, sizeof(char *))};
+    if (!arguments->operands) {
+        print_error("out of memory");
+        return false;
+    }
+    if (!parse_words(arguments, command, argc, argv))
+        return false;
+    while (optind < argc) // after "--"
+        add_operand(arguments, NULL, argv[optind++]);
+    arguments->input.path = arguments->operands[0];
+    arguments->input.options = arguments->demuxer_options;
+    arguments->output.encoder_options = arguments->encoder_options;
+    return true;
+}
+
+void arguments_free(Arguments *arguments)
+{
+    av_freep(&arguments->operands);
+    av_dict_free(&arguments->demuxer_options);
+    av_dict_free(&arguments->encoder_options);
+}
+
+void print_options(Command command)
+{
+    for (int i = 0; i < OPTION_COUNT; i++) {
+        const Option *option = &options[i];
+        char usage[64];
+        snprintf(usage, sizeof usage, "%s %s", option->spelling,
+                 option->value_name ? option->value_name : "");
+        if ((option->commands & command) && option->help)
+            printf("  %-22s%s\n", usage, option->help);
+    }
+}

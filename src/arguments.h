@@ -1,0 +1,33 @@
+// The command line's options, all from one table.
+#ifndef BURNISH_ARGUMENTS_H
+#define BURNISH_ARGUMENTS_H
+
+#include <burnish.h>
+
+typedef enum Command {
+    CONVERT = 1 << 0,
+    PLAY = 1 << 1,
+    BENCH = 1 << 2,
+    FILTERS = 1 << 3,
+    DEVICES = 1 << 4,
+} Command;
+
+typedef struct Arguments {
+    const char *command_name;
+    const char **operands; // inputs, or a filter's name
+    int operand_count;
+    BurnishInputParams input;
+    BurnishEngineParams engine;
+    BurnishOutputParams output;
+    AVDictionary *demuxer_options, *encoder_options;
+    const char *device, *trace;
+    bool stats, quiet, json, markdown, help;
+} Arguments;
+
+// `argv[0]` is the subcommand. On false an error has been printed. Needs arguments_free() anyway.
+bool arguments_parse(Arguments *arguments, Command command, int argc, char **argv);
+void arguments_free(Arguments *arguments);
+
+void print_options(Command command);
+
+#endif

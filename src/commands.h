@@ -1,0 +1,18 @@
+// The subcommands. Each returns the exit status.
+#ifndef BURNISH_COMMANDS_H
+#define BURNISH_COMMANDS_H
+
+#include "arguments.h"
+
+enum {
+    EXIT_USAGE = 2,
+    EXIT_INTERRUPTED = 130
+};
+
+int run_convert(Arguments *arguments);
+int run_play(Arguments *arguments);
+int run_bench(Arguments *arguments);
+int run_filters(Arguments *arguments);
+int run_devices(Arguments *arguments);
+
+#endif

@@ -1,0 +1,40 @@
+#include "commands.h"
+#include "messages.h"
+#include "progress.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static bool check_output(const BurnishOutputParams *output)
+{
+    const bool discards = output->format && !strcmp(output->format, "null");
+    if (!output->path)
+        print_error("convert needs an output: add -o FILE");
+    else if (!strcmp(output->path, "-") && !discards && isatty(STDOUT_FILENO))
+        print_error("-o - would write video to the terminal; pipe it, or name a file");
+    else
+        return true;
+    return false;
+}
+
+int run_convert(Arguments *arguments)
+{
+    if (!check_output(&arguments->output))
+        return EXIT_USAGE;
+    Job job;
+    const int failure = job_start(&job, arguments, arguments->engine.chain != NULL);
+    if (failure)
+        return failure;
+    job_catch_interrupts(&job);
+    Progress progress = {.job = &job};
+    const int status = burnish_convert(&(BurnishConvertParams){
+        .input = arguments->input,
+        .engine = arguments->engine,
+        .output = arguments->output,
+        .progress = arguments->quiet ? NULL : progress_update,
+        .opaque = &progress,
+    });
+    if (progress.frames && status >= 0)
+        progress_finish(&progress);
+    return job_finish(&job, status);
+}

@@ -1,0 +1,101 @@
+#include "job.h"
+
+#include "commands.h"
+#include "messages.h"
+
+#include <libavutil/time.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+static atomic_bool interrupted;
+
+static void on_interrupt(int signal)
+{
+    (void)signal;
+    atomic_store(&interrupted, true);
+}
+
+static bool is_interrupted(void *opaque)
+{
+    (void)opaque;
+    return atomic_load(&interrupted);
+}
+
+void job_catch_interrupts(Job *job)
+{
+    // PoCL's compiler sets handlers of its own as it starts, and later calls the ones it found.
+    const struct sigaction once = {.sa_handler = on_interrupt,
+                                   .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
+    sigaction(SIGINT, &once, NULL);
+    sigaction(SIGTERM, &once, NULL);
+    // A closed pipe or a size limit then shows as a failed write, with its message.
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    job->arguments->input.cancelled = is_interrupted;
+}
+
+static void record_span(void *opaque, const BurnishSpan *span)
+{
+    Job *job = opaque;
+    pthread_mutex_lock(&job->stats_lock);
+    stats_add(&job->stats, span);
+    pthread_mutex_unlock(&job->stats_lock);
+    if (job->trace)
+        burnish_trace_add(job->trace, span);
+}
+
+static bool check_usage(const Arguments *arguments)
+{
+    const char *name = arguments->command_name;
+    const char *output = arguments->output.path;
+    if (arguments->operand_count == 0)
+        print_error("%s needs an input; see `burnish %s --help`", name, name);
+    else if (arguments->operand_count > 1)
+        print_error("%s takes one input, not both %s and %s; see `burnish %s --help`", name,
+                    arguments->operands[0], arguments->operands[1], name);
+    else if (arguments->trace && output && !strcmp(arguments->trace, output))
+        print_error("--trace and -o both name %s; choose two names", output);
+    else
+        return burnish_chain_check(arguments->engine.chain, &arguments->engine.observer) >= 0;
+    return false;
+}
+
+int job_start(Job *job, Arguments *arguments, bool needs_device)
+{
+    *job = (Job){.arguments = arguments,
+                 .start_us = av_gettime_relative(),
+                 .stats_lock = PTHREAD_MUTEX_INITIALIZER};
+    BurnishObserver *observer = &arguments->engine.observer;
+    *observer = (BurnishObserver){print_message,
+                                  arguments->stats || arguments->trace ? record_span : NULL, job};
+    if (!check_usage(arguments))
+        return EXIT_USAGE;
+    relay_ffmpeg_errors();
+
+    int status = 0;
+    if (arguments->trace)
+        status = burnish_trace_open(
+            &job->trace, arguments->trace, arguments->output.overwrite,
+            (const char *[]){arguments->input.path, arguments->output.path, NULL}, observer);
+    if (status >= 0 && needs_device)
+        status = burnish_device_open(&arguments->engine.device, arguments->device, observer);
+    return status < 0 ? job_finish(job, status) : 0;
+}
+
+double job_seconds(const Job *job)
+{
+    return (double)(av_gettime_relative() - job->start_us) / 1e6;
+}
+
+int job_finish(Job *job, int status)
+{
+    if (job->arguments->stats && job->stats.row_count)
+        stats_print(&job->stats, job_seconds(job));
+    burnish_device_close(&job->arguments->engine.device);
+    const int trace_status = burnish_trace_close(&job->trace);
+    if (status == AVERROR_EXIT)
+        return EXIT_INTERRUPTED;
+    return status < 0 || trace_status < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+}

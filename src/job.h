@@ -1,0 +1,29 @@
+// What convert, play and bench share: the input's checks, the device, Ctrl-C, --stats and --trace.
+#ifndef BURNISH_JOB_H
+#define BURNISH_JOB_H
+
+#include "arguments.h"
+#include "stats.h"
+
+#include <pthread.h>
+
+typedef struct Job {
+    Arguments *arguments;
+    int64_t start_us;
+    BurnishTrace *trace;
+    pthread_mutex_t stats_lock;
+    Stats stats;
+} Job;
+
+// Completes the input and engine params in `arguments`. Returns 0, or else the exit status.
+int job_start(Job *job, Arguments *arguments, bool needs_device);
+
+// From now on the first Ctrl-C cancels the input, and the second ends the program.
+void job_catch_interrupts(Job *job);
+
+double job_seconds(const Job *job);
+
+// Returns the exit status for the library's `status`.
+int job_finish(Job *job, int status);
+
+#endif

@@ -1,0 +1,76 @@
+#include "messages.h"
+
+#include <libavutil/bprint.h>
+#include <libavutil/log.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    MAX_RELAYED = 10
+}; // a damaged file can make thousands
+
+static bool status_is_showing; // guarded by the lock of stderr
+
+static void print_line(const char *prefix, const char *text, bool replaceable)
+{
+    flockfile(stderr);
+    fprintf(stderr, "%s%s%s%s", status_is_showing ? "\r\033[K" : "", prefix, text,
+            replaceable ? "" : "\n");
+    status_is_showing = replaceable;
+    funlockfile(stderr);
+}
+
+void print_status(const char *text, bool final)
+{
+    print_line("", text, !final && isatty(STDERR_FILENO));
+}
+
+void print_message(void *opaque, BurnishLevel level, const char *text)
+{
+    (void)opaque;
+    print_line(level == BURNISH_ERROR ? "error: " : "warning: ", text, false);
+}
+
+void print_error(const char *format, ...)
+{
+    AVBPrint text;
+    av_bprint_init(&text, 0, AV_BPRINT_SIZE_UNLIMITED);
+    va_list values;
+    va_start(values, format);
+    av_vbprintf(&text, format, values);
+    va_end(values);
+    print_message(NULL, BURNISH_ERROR, text.str);
+    av_bprint_finalize(&text, NULL);
+}
+
+static void av_printf_format(3, 0)
+    relay(void *source, int level, const char *format, va_list values)
+{
+    static atomic_int relayed;
+    if ((level & 0xff) > AV_LOG_ERROR)
+        return;
+    const int count = atomic_fetch_add(&relayed, 1);
+    if (count == MAX_RELAYED)
+        print_message(NULL, BURNISH_WARNING, "further messages from FFmpeg are not shown");
+    if (count >= MAX_RELAYED)
+        return;
+    const AVClass *class = source ? *(const AVClass **)source : NULL;
+    AVBPrint text;
+    av_bprint_init(&text, 0, AV_BPRINT_SIZE_AUTOMATIC);
+    av_bprintf(&text, "%s: ", class && class->item_name ? class->item_name(source) : "FFmpeg");
+    av_vbprintf(&text, format, values);
+    text.str[strcspn(text.str, "\n")] = '\0';
+    // The text may quote the file, which must not get to steer the terminal.
+    for (char *letter = text.str; *letter; letter++)
+        if ((unsigned char)*letter < ' ')
+            *letter = '?';
+    print_message(NULL, BURNISH_WARNING, text.str);
+}
+
+void relay_ffmpeg_errors(void)
+{
+    av_log_set_callback(relay);
+}
