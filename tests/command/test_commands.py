@@ -1,0 +1,29 @@
+import json
+
+from tools import ROOT, burnish
+
+
+def test_bench_reports_its_figures(clip):
+    result = json.loads(burnish(f"bench {clip} -vf 'median=1,\n\tgblur=3' --json").stdout)
+    assert result["chain"] == "median=1,\n\tgblur=3"
+    assert (result["width"], result["height"], result["format"]) == (160, 120, "yuv420p")
+    assert min(result["kernel_us"], result["ring_fps"], result["latency_ms"]) > 0
+    assert f"0  {result['device']} (default)" in burnish("devices").stdout.decode()
+
+
+def test_filters_are_listed_and_described():
+    names = [line.split()[0] for line in burnish("filters").stdout.decode().splitlines()]
+    assert {"median", "gblur"} <= set(names)
+    assert "1 to 127" in burnish("filters median").stdout.decode()
+
+
+def test_the_filter_reference_is_current():
+    assert burnish("filters --markdown").stdout == (ROOT / "docs/filters.md").read_bytes()
+
+
+def test_every_option_is_in_the_manual():
+    manual = (ROOT / "docs/command.md").read_text()
+    listed = burnish("--help").stdout.decode().splitlines()
+    for name in [line.split()[1] for line in listed if line.startswith("  burnish")]:
+        for line in burnish(f"{name} --help").stdout.decode().splitlines()[2:]:
+            assert f"`{line.split()[0]}" in manual, line

@@ -1,0 +1,91 @@
+#include "support.h"
+
+#include <libavutil/avstring.h>
+
+static double value_of(const Chain *chain, int index, const char *option)
+{
+    double value = 0;
+    assert_int_equal(av_opt_get_double(chain->links[index].options, option, 0, &value), 0);
+    return value;
+}
+
+static void options_follow_ffmpegs_syntax(void **state)
+{
+    (void)state;
+    static const char *const spellings[] = {
+        "median=2:1,gblur=sigma=1.5:sigmaV=3",
+        "median=planes=0x1:radius=2,gblur=1.5:1:15:3,",
+        " median = 2 : planes = 1 ,\r\n\tgblur='sigma=3/2:sigmaV=3'\n",
+    };
+    for (int i = 0; i < COUNT(spellings); i++) {
+        Chain chain = {0};
+        assert_int_equal(chain_parse(&chain, spellings[i], &loud), 0);
+        assert_int_equal(chain.count, 2);
+        assert_true(value_of(&chain, 0, "radius") == 2 && value_of(&chain, 0, "planes") == 1);
+        assert_true(value_of(&chain, 0, "percentile") == 0.5);
+        assert_true(value_of(&chain, 1, "sigma") == 1.5 && value_of(&chain, 1, "sigmaV") == 3);
+        chain_uninit(&chain);
+    }
+}
+
+static void mistakes_are_named(void **state)
+{
+    (void)state;
+    static const char *const cases[][3] = {
+        {"medain=1", "medain", "median"},
+        {"median=radius=900", "radius", "1 to 127"},
+        {"median=size=3", "size", "radiusV"},
+        {"median=two", "radius", "two"},
+        {"median=", NULL, NULL},
+        {"gblur=nan", "sigma", "nan"},
+        {"gblur=sigma=", "sigma", "''"},
+        {"gblur=1:1:1:1:1", "gblur", "belongs to no option"},
+        {"gblur=planes=1:3", "'3'", "belongs to no option"},
+        {"gblur=1,5", "'5'", "no filter"},
+        {"median,,gblur", "''", "no filter"},
+    };
+    for (int i = 0; i < COUNT(cases); i++) {
+        Record record = {0};
+        const BurnishObserver observer = recording(&record);
+        const int status = burnish_chain_check(cases[i][0], &observer);
+        assert_int_equal(status, cases[i][1] ? AVERROR(EINVAL) : 0);
+        if (status < 0 &&
+            !(strstr(record.message, cases[i][1]) && strstr(record.message, cases[i][2])))
+            fail_msg("%s: %s", cases[i][0], record.message);
+    }
+}
+
+static void a_chain_has_a_limit(void **state)
+{
+    (void)state;
+    char text[1024] = "";
+    Record record = {0};
+    const BurnishObserver observer = recording(&record);
+    for (int i = 0; i < BURNISH_MAX_FILTERS; i++)
+        av_strlcat(text, "median,", sizeof text);
+    assert_int_equal(burnish_chain_check(text, &observer), 0);
+    av_strlcat(text, "median", sizeof text);
+    assert_int_equal(burnish_chain_check(text, &observer), AVERROR(EINVAL));
+    assert_non_null(strstr(record.message, "64"));
+}
+
+static void every_example_parses(void **state)
+{
+    (void)state;
+    BurnishFilterInfo filter;
+    for (int i = 0; burnish_filter_at(i, &filter); i++) {
+        assert_true(av_strstart(filter.example, filter.name, NULL));
+        assert_int_equal(burnish_chain_check(filter.example, &loud), 0);
+    }
+}
+
+int run_chain_tests(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(options_follow_ffmpegs_syntax),
+        cmocka_unit_test(mistakes_are_named),
+        cmocka_unit_test(a_chain_has_a_limit),
+        cmocka_unit_test(every_example_parses),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
