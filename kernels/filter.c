@@ -2,15 +2,18 @@
 
 #include "ffmpeg_compat.h"
 
-extern const Filter gblur_filter, median_filter;
+#define FILTERS(F)                                                                                 \
+    F(autolevels)                                                                                  \
+    F(avgblur)                                                                                     \
+    F(clahe) F(convolution) F(equalize) F(gblur) F(median) F(showhist) F(sobel) F(unsharp)
+
+#define DECLARE(name) extern const Filter name##_filter;
+#define ADDRESS(name) &name##_filter,
+FILTERS(DECLARE)
 
 const Filter *filter_at(int index)
 {
-    static const Filter *const filters[] = {
-        &gblur_filter,
-        &median_filter,
-        NULL,
-    };
+    static const Filter *const filters[] = {FILTERS(ADDRESS)};
     return index >= 0 && (size_t)index < FF_ARRAY_ELEMS(filters) ? filters[index] : NULL;
 }
 
@@ -45,6 +48,13 @@ void filter_each_plane(Pass *pass, const void *options, const FilterFrames *fram
         }
         pass_drop_scratch(pass, mark);
     }
+}
+
+cl_int2 frame_code_range(const AVFrame *frame)
+{
+    const int level = 1 << (av_pix_fmt_desc_get(frame->format)->comp[0].depth - 8);
+    return frame_is_full_range(frame) ? (cl_int2){{0, 256 * level - 1}}
+                                      : (cl_int2){{16 * level, 235 * level}};
 }
 
 Plane filter_carry(Pass *pass, FilterFrames *frames, int width, int height, int depth)

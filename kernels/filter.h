@@ -4,16 +4,30 @@
 
 #include "pass.h"
 
+#include <libavformat/avio.h>
+#include <libavutil/eval.h>
 #include <libavutil/opt.h>
 
 enum {
     MAX_REACH = 8
 }; // frames that a filter may see on each side
 
+// A filter with a string option of this name gets that file as its `table`.
+#define TABLE_OPTION "csv"
+
+// The first member of every filter's options. The chain fills it in.
+typedef struct OptionsHeader {
+    const AVClass *class;
+    AVExpr *enable;     // NULL for always
+    AVIOContext *table; // NULL unless the user has named one
+} OptionsHeader;
+
 // What one run of a filter works on.
 typedef struct FilterFrames {
     const Picture *input;
     const Picture *output;
+    int64_t number;  // of the frames that reached this filter before
+    int64_t time_us; // or AV_NOPTS_VALUE
     // Nearest first. NULL beyond the ends of the clip, and across a change of size or layout.
     const Picture *past[MAX_REACH];
     const Picture *future[MAX_REACH];
@@ -28,10 +42,15 @@ typedef struct Filter {
     const char *example;
     const char *notes; // where it differs from FFmpeg's filter of that name
 
-    // In the order of their positional form. They describe a struct whose first member is a
-    // `const AVClass *`, and whose values may change between any two frames.
+    // In the order of their positional form. They describe a struct that starts with an
+    // OptionsHeader, and whose values may change between any two frames. A row without help is
+    // another name for the one before.
     const AVOption *options;
     size_t options_size;
+
+    // Optional: checks the options as a whole, and derives what `run` needs. Called after any
+    // change.
+    int (*prepare)(void *options, const BurnishObserver *observer);
 
     int past, future; // the frames it sees on each side
 
@@ -46,6 +65,15 @@ typedef struct Filter {
 #define FILTER_OPTION(Struct, member, name, type, value, min, max, help)                           \
     {                                                                                              \
         name, help, offsetof(Struct, member), AV_OPT_TYPE_##type, value, min, max, 0, NULL         \
+    }
+// An option whose values, 0 to `last`, are named by the CHOICE rows of its `set`. They go last.
+#define CHOICE_OPTION(Struct, member, name, set, last, help)                                       \
+    {                                                                                              \
+        name, help, offsetof(Struct, member), AV_OPT_TYPE_INT, {.i64 = 0}, 0, last, 0, set         \
+    }
+#define CHOICE(set, name, value)                                                                   \
+    {                                                                                              \
+        name, NULL, 0, AV_OPT_TYPE_CONST, {.i64 = (value)}, 0, 0, 0, set                           \
     }
 #define PLANES_OPTION(Struct)                                                                      \
     FILTER_OPTION(Struct, planes, "planes", INT, {.i64 = 15}, 0, 15,                               \
@@ -64,6 +92,9 @@ typedef void PlaneFunction(Pass *pass, const void *options, const Plane *input,
                            const Plane *output);
 void filter_each_plane(Pass *pass, const void *options, const FilterFrames *frames, int planes,
                        PlaneFunction *function);
+
+// The codes of black and white in luma, or in RGB.
+cl_int2 frame_code_range(const AVFrame *frame);
 
 // A plane for this run to write and the next to read: a recursion's state, or a reduction's result.
 Plane filter_carry(Pass *pass, FilterFrames *frames, int width, int height, int depth);

@@ -13,6 +13,13 @@ typedef struct TimedCommand {
     BurnishSpan span; // until it has run, start_ns is when it was enqueued
 } TimedCommand;
 
+typedef struct ReadBack {
+    struct ReadBack *next;
+    Receiver *receive;
+    void *context;
+    uint8_t data[];
+} ReadBack;
+
 bool pass_check(Pass *pass, cl_int code, const char *action)
 {
     if (pass->status >= 0)
@@ -89,14 +96,22 @@ void pass_launch(Pass *pass, const Kernel *kernel, int columns, int rows,
     pass_check(pass, code, "run a kernel");
 }
 
+void pass_launch_pixels(Pass *pass, const Kernel *kernel, const Plane *plane,
+                        const KernelArgument *arguments)
+{
+    const int each_rows = 8; // as in vector.cl
+    pass_launch(pass, kernel, pass_is_wide(pass) ? 1 : plane->shape.width,
+                divide_up(plane->shape.height, each_rows), arguments);
+}
+
 // clEnqueueCopyBufferRect takes three times as long on NVIDIA, and one thread on PoCL.
 void pass_copy_plane(Pass *pass, const Plane *source, const Plane *target)
 {
-    static const ProgramSource copy = {"copy", copy_cl, NULL};
+    static const ProgramSource copy = {"copy", {copy_cl}, NULL};
     const int bytes = source->shape.width * divide_up(source->depth, 8);
     const Kernel *kernel = pass_kernel(pass, &copy, NULL, "copy", "-DDEPTH=8");
-    pass_launch(pass, kernel, pass->context->device->wide ? 1 : divide_up(bytes, 16),
-                source->shape.height, ARGS(ARG_PLANE(source), ARG_PLANE(target), ARG(bytes)));
+    pass_launch(pass, kernel, pass_is_wide(pass) ? 1 : divide_up(bytes, 16), source->shape.height,
+                ARGS(ARG_PLANE(source), ARG_PLANE(target), ARG(bytes)));
 }
 
 void pass_take_block(Pass *pass, size_t size, Block **block)
@@ -110,18 +125,71 @@ Plane pass_take_plane(Pass *pass, int width, int height, int depth, Block **bloc
 {
     const int pitch = FFALIGN(width * divide_up(depth, 8), ROW_ALIGNMENT);
     pass_take_block(pass, (size_t)pitch * (size_t)height, block);
-    return (Plane){*block ? (*block)->memory : NULL, {0, pitch, width, height}, depth, false};
+    return (Plane){.memory = *block ? (*block)->memory : NULL,
+                   .shape = {0, pitch, width, height},
+                   .depth = depth};
+}
+
+static void keep_as_scratch(Pass *pass, Block *block)
+{
+    if (block) {
+        block->next = pass->scratch;
+        pass->scratch = block;
+    }
+}
+
+static size_t bytes_of(const Plane *plane)
+{
+    return (size_t)plane->shape.pitch * (size_t)plane->shape.height;
 }
 
 Plane pass_scratch(Pass *pass, int width, int height, int depth)
 {
     Block *block = NULL;
     const Plane plane = pass_take_plane(pass, width, height, depth, &block);
-    if (block) {
-        block->next = pass->scratch;
-        pass->scratch = block;
-    }
+    keep_as_scratch(pass, block);
     return plane;
+}
+
+Tally pass_tally(Pass *pass, int width, int height)
+{
+    Queue *queue = pass->queue;
+    Block *zeros = queue->zeros;
+    keep_as_scratch(pass, zeros);
+    Tally tally = {.to_clear = pass_take_plane(pass, width, height, 32, &queue->zeros)};
+    const size_t size = bytes_of(&tally.to_clear);
+    if (zeros && queue->zero_bytes >= size) {
+        tally.counts = tally.to_clear;
+        tally.counts.memory = zeros->memory;
+    } else {
+        tally.counts = pass_scratch(pass, width, height, 32);
+        if (pass->status >= 0)
+            pass_check(pass,
+                       clEnqueueFillBuffer(queue->handle, tally.counts.memory, &(cl_uint){0},
+                                           sizeof(cl_uint), 0, size, 0, NULL, NULL),
+                       "clear counters");
+    }
+    queue->zero_bytes = size;
+    return tally;
+}
+
+void pass_read_back(Pass *pass, const Plane *plane, Receiver *receive, const void *context,
+                    size_t context_size)
+{
+    ReadBack **last = &pass->read_backs;
+    while (*last)
+        last = &(*last)->next;
+    ReadBack *read = *last = av_malloc(sizeof *read + bytes_of(plane));
+    if (read)
+        *read = (ReadBack){.receive = receive, .context = av_memdup(context, context_size)};
+    if (!read || !read->context)
+        pass_out_of_memory(pass);
+    else if (pass->status >= 0)
+        pass_check(pass,
+                   clEnqueueReadBuffer(pass->queue->handle, plane->memory, CL_FALSE,
+                                       (size_t)plane->shape.offset, bytes_of(plane), read->data, 0,
+                                       NULL, NULL),
+                   "read counts back");
 }
 
 void pass_drop_scratch(Pass *pass, const Block *mark)
@@ -199,6 +267,14 @@ void pass_retire(Pass *pass)
             report_time(pass->context, &pass->timed[i]);
             clReleaseEvent(pass->timed[i].event);
         }
+    }
+    while (pass->read_backs) {
+        ReadBack *read = pass->read_backs;
+        pass->read_backs = read->next;
+        if (pass->status >= 0)
+            read->receive(read->context, read->data);
+        av_free(read->context);
+        av_free(read);
     }
     for (int i = 0; i < pass->held_count; i++)
         picture_release(&pass->held[i]);

@@ -36,6 +36,7 @@ typedef struct Pass {
     int held_count;
     struct TimedCommand *timed;
     int timed_count;
+    struct ReadBack *read_backs; // oldest first
 } Pass;
 
 typedef struct KernelArgument {
@@ -54,6 +55,17 @@ static inline int divide_up(int value, int step)
     return (value + step - 1) / step;
 }
 
+// Whether kernels take the CPU traversal.
+static inline bool pass_is_wide(const Pass *pass)
+{
+    return pass->context->device->wide;
+}
+
+static inline int pass_compute_units(const Pass *pass)
+{
+    return (int)pass->context->device->info.compute_units;
+}
+
 // Builds the kernel on first use. `argument` goes to the source's generator. The options must
 // define DEPTH, and the kernel must state its work-group size.
 const Kernel *pass_kernel(Pass *pass, const ProgramSource *source, const void *argument,
@@ -63,10 +75,28 @@ const Kernel *pass_kernel(Pass *pass, const ProgramSource *source, const void *a
 void pass_launch(Pass *pass, const Kernel *kernel, int columns, int rows,
                  const KernelArgument *arguments);
 
+// Runs a PIXEL_KERNEL whose EACH_PIXEL goes over `plane`.
+void pass_launch_pixels(Pass *pass, const Kernel *kernel, const Plane *plane,
+                        const KernelArgument *arguments);
+
 void pass_copy_plane(Pass *pass, const Plane *source, const Plane *target);
 
 // A plane of undefined content that lasts while the filter works on this plane, or this frame.
 Plane pass_scratch(Pass *pass, int width, int height, int depth);
+
+// Scratch counters of 32 bits that start at zero. Clearing them would cost a launch, so the kernels
+// that count must instead zero all of `to_clear`, which becomes the next tally on this queue.
+typedef struct Tally {
+    Plane counts, to_clear;
+} Tally;
+
+Tally pass_tally(Pass *pass, int width, int height);
+
+// Calls `receive` with the plane's bytes once the pass has run, in the order of the frames. The
+// context is copied.
+typedef void Receiver(const void *context, const void *data);
+void pass_read_back(Pass *pass, const Plane *plane, Receiver *receive, const void *context,
+                    size_t context_size);
 
 // The rest is for the ring.
 

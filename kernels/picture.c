@@ -23,6 +23,7 @@ void picture_place(Picture *picture, cl_mem memory, const Layout *layout)
             .memory = memory,
             .shape = {(cl_int)layout->offset[i], layout->pitch[i], plane_width(frame, i),
                       plane_height(frame, i)},
+            .index = i,
             .depth = av_pix_fmt_desc_get(frame->format)->comp[0].depth,
         };
 }

@@ -14,6 +14,7 @@ typedef struct Plane {
     cl_mem memory;
     PlaneShape shape;
     int depth;     // bits a sample
+    int index;     // in its picture
     bool is_field; // every other row of an interlaced plane
 } Plane;
 

@@ -97,7 +97,8 @@ static int build(Device *device, Program *program, const void *argument,
     av_bprint_init(&text, 0, AV_BPRINT_SIZE_UNLIMITED);
     av_bprintf(&text, "#define WIDE %d\n#define PTX %d\n%s", device->wide, device->ptx, vector_cl);
     int status = source->generate ? source->generate(&text, argument) : 0;
-    av_bprintf(&text, "%s", source->text);
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(source->texts) && source->texts[i]; i++)
+        av_bprintf(&text, "%s", source->texts[i]);
     if (status < 0 || !av_bprint_is_complete(&text))
         status = report_no_memory(observer);
     else

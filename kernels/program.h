@@ -9,8 +9,9 @@
 // The build embeds NAME.cl as `const char NAME_cl[]`.
 typedef struct ProgramSource {
     const char *name;
-    const char *text; // compiled after vector.cl
-    // Optional: writes macros for `text`. What it writes must follow from the build options.
+    const char *texts[4]; // compiled in this order, after vector.cl
+    // Optional: writes what goes ahead of the texts. What it writes must follow from the build
+    // options.
     int (*generate)(AVBPrint *code, const void *argument);
 } ProgramSource;
 

@@ -21,6 +21,9 @@ static void free_first_idle(Queue *queue)
 
 void queue_close(Queue *queue)
 {
+    if (queue->zeros)
+        block_return(queue->zeros);
+    queue->zeros = NULL;
     while (queue->idle)
         free_first_idle(queue);
     if (queue->handle)

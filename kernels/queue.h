@@ -16,6 +16,8 @@ typedef struct Queue {
     cl_command_queue handle;
     int index;
     Block *idle;
+    Block *zeros; // for the next tally, which the last has cleared
+    size_t zero_bytes;
 } Queue;
 
 cl_int queue_open(Queue *queue, Device *device, int index, bool profiled);

@@ -28,6 +28,8 @@ typedef struct {
 // A kernel declares `INPUT(name)` or `OUTPUT(name)`, and `PLANE(name)` gives that plane.
 #define INPUT(name) const global uchar *restrict name##_memory, int4 name##_shape
 #define OUTPUT(name) global uchar *restrict name##_memory, int4 name##_shape
+// For memory that work-items hand to each other: `restrict` would let loads cross a barrier.
+#define SHARED(name) global uchar *name##_memory, int4 name##_shape
 #define PLANE(name) make_plane((global uchar *)name##_memory, name##_shape)
 
 INLINE Plane make_plane(global uchar *memory, int4 shape)
@@ -52,6 +54,10 @@ INLINE global uchar *nearest_row(Plane plane, int y)
     return row_at(plane, CLAMP(y, 0, plane.height - 1));
 }
 
+// Adding this rounds a small float, and leaves the integer in its low bits. A GPU's own conversions
+// run at an eighth of its speed.
+#define MANTISSA_ONE 0x1p23f
+
 #if WIDE
 
 #define VECTOR(type, count) type __attribute__((ext_vector_type(count)))
@@ -67,7 +73,9 @@ typedef lanes UNALIGNED unaligned_lanes;
 // `reals`: pixels side by side, for filters that weigh them.
 #define REALS 16
 typedef float16 reals;
-typedef reals UNALIGNED unaligned_reals;
+typedef int16 wholes;
+#define as_wholes as_int16
+typedef uint16 naturals;
 #define TO(type, value) __builtin_convertvector(value, type)
 
 // Writes the vectors at x - LANES, x and x + LANES to `line`, with the row's edges continued. It
@@ -83,10 +91,51 @@ INLINE void continue_edges(pixel *line, const global pixel *row, int x, int widt
         *(unaligned_lanes *)(line + LANES + width - x) = (lanes)row[width - 1];
 }
 
+// Points `starts` at pixel `left` of each row, such that `reach` pixels on either side of that
+// vector can be read. A CPU has one address space, so the same loads serve the plane and `lines`.
+INLINE void find_windows(uintptr_t *starts, lanes lines[][4], const global pixel *const *rows,
+                         int count, int left, int reach, int width)
+{
+    UNROLL
+    for (int y = 0; y < count; y++)
+        starts[y] = (uintptr_t)(rows[y] + left);
+    if (left > 0 && left + LANES + reach <= width)
+        return;
+    UNROLL
+    for (int y = 0; y < count; y++) {
+        continue_edges((pixel *)lines[y], rows[y], left, width);
+        starts[y] = (uintptr_t)&lines[y][1];
+    }
+}
+
+// A bit for each lane of a comparison's result.
+INLINE uint true_bits(char16 truths)
+{
+#ifdef __SSE2__
+    return __builtin_ia32_pmovmskb128(truths);
+#else
+    const ulong2 bits = (as_ulong2(truths) & 0x8040201008040201) * 0x0101010101010101 >> 56;
+    return bits.x | bits.y << 8;
+#endif
+}
+
+typedef VECTOR(pixel, REALS) pixels;
+typedef pixels UNALIGNED unaligned_pixels;
+
+// Stores the low bits of each value.
+INLINE void store_pixels(global uchar *row, int x, wholes values)
+{
+    *(global pixels *)(row + x * PIXEL_BYTES) = TO(pixels, values);
+}
+
 #else
 
 #define REALS 1
 typedef float reals;
+typedef int wholes;
+#define as_wholes as_int
+typedef uint naturals;
+#define TO(type, value) ((type)(value))
 
 // Picks four of the eight bytes of `low` and `high`, by the four low hex digits of `selector`.
 INLINE uint permute(uint low, uint high, uint selector)
@@ -179,40 +228,41 @@ INLINE void store_pairs(global uchar *row, int x, const lanes *pairs)
 #endif
 }
 
-// A GPU converts between integers and floats at an eighth of its speed, so these use the float
-// whose mantissa is the integer.
-#define MANTISSA_ONE 0x1p23f
-
-INLINE float word_pixel(uint word, int index)
+// Pixel `index` of a word, in the low bits of `high`.
+INLINE uint word_pixel(uint word, int index, uint high)
 {
-    const uint selector = PIXEL_BYTES == 1 ? 0x7440 + index : 0x7410 + 0x22 * index;
-    return as_float(permute(word, as_uint(MANTISSA_ONE), selector)) - MANTISSA_ONE;
+    return permute(word, high, PIXEL_BYTES == 1 ? 0x7440 + index : 0x7410 + 0x22 * index);
 }
 
-// Four pixels, from PIXEL_BYTES words.
-INLINE float4 load_quad(const global uchar *row, const WordColumn *columns)
+INLINE float word_real(uint word, int index)
 {
-    const uint first = load_word(row, columns[0]), last = load_word(row, columns[PIXEL_BYTES - 1]);
-    return (float4)(word_pixel(first, 0), word_pixel(first, 1), word_pixel(last, WORD_PIXELS - 2),
-                    word_pixel(last, WORD_PIXELS - 1));
+    return as_float(word_pixel(word, index, as_uint(MANTISSA_ONE))) - MANTISSA_ONE;
 }
 
-// Rounds WORD_PIXELS values, which must be within range, into one word.
-INLINE uint pack_word(const float *values)
+// The low bits of WORD_PIXELS values, as one word.
+INLINE uint pack_word(const int *values)
 {
-    const uint a = as_uint(values[0] + MANTISSA_ONE), b = as_uint(values[1] + MANTISSA_ONE);
 #if PIXEL_BYTES == 1
-    const uint c = as_uint(values[2] + MANTISSA_ONE), d = as_uint(values[3] + MANTISSA_ONE);
-    return permute(permute(a, b, 0x40), permute(c, d, 0x40), 0x5410);
+    return permute(permute(values[0], values[1], 0x40), permute(values[2], values[3], 0x40),
+                   0x5410);
 #else
-    return permute(a, b, 0x5410);
+    return permute(values[0], values[1], 0x5410);
 #endif
 }
 
-INLINE uint4 pack_quad(const float *values)
+INLINE uint4 pack_quad(const int *values)
 {
     return (uint4)(pack_word(values), pack_word(values + WORD_PIXELS),
                    pack_word(values + 2 * WORD_PIXELS), pack_word(values + 3 * WORD_PIXELS));
+}
+
+INLINE void store_eight(global uchar *row, int x, const int *values)
+{
+#if PIXEL_BYTES == 1
+    *(global uint2 *)(row + x) = (uint2)(pack_word(values), pack_word(values + 4));
+#else
+    *(global uint4 *)(row + 2 * x) = pack_quad(values);
+#endif
 }
 
 #endif
@@ -237,5 +287,44 @@ INLINE reals clamp_reals(reals value)
     return value < PIXEL_MAX ? value : PIXEL_MAX;
 #else
     return fmin(fmax(value, 0.0f), (float)PIXEL_MAX);
+#endif
+}
+
+// For a value within range. Only the low bits of the result are the pixel.
+INLINE wholes round_pixel(reals value)
+{
+    return as_wholes(value + MANTISSA_ONE);
+}
+
+// The traversal for work on single pixels: a work-item takes EACH_ROWS rows, whole on a CPU and one
+// column of them on a GPU. There the last row may come again, which lets all loads start at once.
+#define EACH_ROWS 8
+#if WIDE
+#define PIXEL_KERNEL KERNEL(1, 1)
+#define EACH_PIXEL(plane, x, y)                                                                    \
+    for (int y = get_global_id(1) * EACH_ROWS, end = LEAST(y + EACH_ROWS, plane.height); y < end;  \
+         y++)                                                                                      \
+        for (int x = 0; x < plane.width; x++)
+#else
+#define PIXEL_KERNEL KERNEL(128, 1)
+#define EACH_PIXEL(plane, x, y)                                                                    \
+    const int x = get_global_id(0);                                                                \
+    if (x >= plane.width)                                                                          \
+        return;                                                                                    \
+    UNROLL                                                                                         \
+    for (int i = 0, y = get_global_id(1) * EACH_ROWS; i < EACH_ROWS;                               \
+         i++, y = LEAST(y + 1, plane.height - 1))
+#endif
+#define PIXEL_AT(plane, x, y) ((global pixel *)row_at(plane, y))[x]
+
+// Clamps to the range of a pixel, and rounds down.
+INLINE wholes truncate_pixel(reals value)
+{
+#if PTX && DEPTH == 8
+    uint result;
+    __asm__("cvt.rzi.u8.f32 %0, %1;" : "=r"(result) : "f"(value));
+    return result;
+#else
+    return TO(wholes, clamp_reals(value));
 #endif
 }

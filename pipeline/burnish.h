@@ -55,7 +55,7 @@ void burnish_device_close(BurnishDevice **device);
 
 typedef struct BurnishFilterInfo {
     const char *name, *summary, *example, *notes;
-    const AVOption *options; // in positional order; the last has no name
+    const AVOption *options; // in positional order; the last has no name, and aliases no help
 } BurnishFilterInfo;
 
 // False past the last filter.
@@ -80,6 +80,7 @@ typedef struct BurnishEngineParams {
     BurnishDevice *device; // may be NULL if there is no chain and no display
     const char *chain;
     int queues;
+    bool overwrite;   // a file that a filter writes may replace another
     bool for_display; // results are AV_PIX_FMT_BGR0
     BurnishObserver observer;
 } BurnishEngineParams;

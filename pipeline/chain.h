@@ -4,6 +4,15 @@
 
 #include "burnish.h"
 #include "filter.h"
+#include "output_file.h"
+
+// What an `enable` expression can use.
+enum {
+    ENABLE_TIME,
+    ENABLE_NUMBER,
+    ENABLE_WIDTH,
+    ENABLE_HEIGHT
+};
 
 // Writes to `graph` the libavfilter chain that this frame needs; nothing lets it pass untouched.
 typedef void HostGraph(const AVFrame *frame, AVBPrint *graph);
@@ -13,6 +22,7 @@ typedef struct Link {
     const Filter *filter;
     AVClass *class;
     void *options;
+    OutputFile *table;
     HostGraph *host_graph;
 } Link;
 
@@ -25,6 +35,10 @@ typedef struct Chain {
 int chain_parse(Chain *chain, const char *text, const BurnishObserver *observer);
 int chain_add(Chain *chain, const Filter *filter, const BurnishObserver *observer);
 void chain_uninit(Chain *chain);
+
+// The files that filters write. They get their names at the commit; chain_uninit() removes others.
+int chain_open_tables(Chain *chain, bool overwrite, const BurnishObserver *observer);
+int chain_commit_tables(Chain *chain);
 
 // A value that is refused changes nothing.
 int link_set(const Link *link, const char *option, const char *value,

@@ -65,6 +65,8 @@ int engine_open(BurnishEngine **engine, Device *device, Chain *chain,
         status = report_error(observer, AVERROR(EINVAL), "a ring has 1 to %d queues, not %d",
                               BURNISH_MAX_QUEUES, params->queues);
     if (status >= 0)
+        status = chain_open_tables(&self->chain, params->overwrite, &self->observer);
+    if (status >= 0)
         status = open_stages(self, device, params->queues);
     if (status < 0)
         burnish_engine_close(engine);
@@ -168,7 +170,9 @@ int burnish_engine_send(BurnishEngine *engine, const AVFrame *frame)
 int burnish_engine_receive(BurnishEngine *engine, AVFrame *frame, bool wait)
 {
     av_frame_unref(frame);
-    return pull(engine, engine->stage_count - 1, frame, wait);
+    const int status = pull(engine, engine->stage_count - 1, frame, wait);
+    const int committed = status == AVERROR_EOF ? chain_commit_tables(&engine->chain) : 0;
+    return committed < 0 ? committed : status;
 }
 
 int burnish_engine_set(BurnishEngine *engine, int index, const char *option, const char *value)

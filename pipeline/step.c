@@ -1,5 +1,8 @@
 #include "step.h"
 
+#include "chain.h"
+
+#include <math.h>
 #include <string.h>
 
 static bool has_shape(const AVFrame *frame, int format, int width, int height)
@@ -55,12 +58,34 @@ static void gather_neighbours(const Step *step, Pass *pass, const Picture *neigh
     }
 }
 
+static int64_t time_of(const AVFrame *frame)
+{
+    const bool is_known = frame->pts != AV_NOPTS_VALUE && frame->time_base.num > 0;
+    return is_known ? av_rescale_q(frame->pts, frame->time_base, AV_TIME_BASE_Q) : AV_NOPTS_VALUE;
+}
+
+static bool is_enabled(const OptionsHeader *header, const FilterFrames *frames)
+{
+    if (!header || !header->enable)
+        return true;
+    const AVFrame *frame = frames->input->frame;
+    // As FFmpeg computes the time, so that a frame exactly on a limit falls on the same side.
+    const double values[] = {
+        [ENABLE_TIME] =
+            frames->time_us == AV_NOPTS_VALUE ? NAN : (double)frame->pts * av_q2d(frame->time_base),
+        [ENABLE_NUMBER] = (double)frames->number,
+        [ENABLE_WIDTH] = frame->width,
+        [ENABLE_HEIGHT] = frame->height,
+    };
+    return fabs(av_expr_eval(header->enable, values, NULL)) >= 0.5;
+}
+
 static Picture *run_filter(Step *step, Pass *pass, Picture *input)
 {
     const Filter *filter = step->filter;
     const AVFrame *frame = input->frame;
     Picture *output = create_output(step, pass, frame);
-    FilterFrames frames = {.input = input, .output = output};
+    FilterFrames frames = {input, output, .number = step->frames++, .time_us = time_of(frame)};
     if (filter->future)
         pass_await(pass, input);
     gather_neighbours(step, pass, frames.past, filter->past, -1);
@@ -72,8 +97,10 @@ static Picture *run_filter(Step *step, Pass *pass, Picture *input)
     }
 
     pass->filter_name = filter->name;
-    if (pass->status >= 0)
+    if (pass->status >= 0 && is_enabled(step->options, &frames))
         filter->run(pass, step->options, &frames);
+    else if (pass->status >= 0)
+        filter_each_plane(pass, NULL, &frames, 0, NULL);
     pass_drop_scratch(pass, NULL);
 
     picture_release(&step->carried);

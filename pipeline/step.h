@@ -11,6 +11,7 @@ typedef struct Step {
     HostPool *output_pool; // set if the filter writes straight into host frames
     // Oldest first; the frame to filter is at filter->past.
     Picture *window[2 * MAX_REACH + 1];
+    int64_t frames; // that it has filtered
     Picture *carried;
     int carried_format, carried_width, carried_height; // of the frame that left it
 } Step;

@@ -222,6 +222,7 @@ bool arguments_parse(Arguments *arguments, Command command, int argc, char **arg
     while (optind < argc) // after "--"
         add_operand(arguments, NULL, argv[optind++]);
     arguments->input.path = arguments->operands[0];
+    arguments->engine.overwrite = arguments->output.overwrite;
     arguments->input.options = arguments->demuxer_options;
     arguments->output.encoder_options = arguments->encoder_options;
     return true;

@@ -1,21 +1,54 @@
 #include "commands.h"
 #include "messages.h"
 
+#include <libavutil/avstring.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-static void print_option(const AVOption *option, bool markdown)
+// Returns the name of the default, if its values have names.
+static const char *describe_range(char *text, size_t size, const AVOption *option,
+                                  const AVOption *all)
 {
+    const char *default_name = NULL;
+    *text = '\0';
+    for (const AVOption *choice = all; option->unit && choice->name; choice++) {
+        if (choice->type != AV_OPT_TYPE_CONST || strcmp(choice->unit, option->unit) != 0)
+            continue;
+        av_strlcatf(text, size, "%s%s", *text ? ", " : "", choice->name);
+        if (choice->default_val.i64 == option->default_val.i64)
+            default_name = choice->name;
+    }
+    if (option->type == AV_OPT_TYPE_STRING)
+        av_strlcat(text, "text", size);
+    else if (option->max == INT_MAX)
+        av_strlcatf(text, size, option->min < 0 ? "any number" : "%g or more", option->min);
+    else if (!*text)
+        av_strlcatf(text, size, "%g to %g", option->min, option->max);
+    return default_name;
+}
+
+static void print_option(const AVOption *option, const AVOption *all, bool markdown)
+{
+    char name[64];
     char range[64];
-    char value[64];
-    snprintf(range, sizeof range, "%g to %g", option->min, option->max);
-    snprintf(value, sizeof value, "%g",
-             option->type == AV_OPT_TYPE_INT ? (double)option->default_val.i64
-                                             : option->default_val.dbl);
+    char number[32];
+    const bool has_alias = option[1].name && option[1].offset == option->offset;
+    snprintf(name, sizeof name, "%s%s%s", option->name, has_alias ? ", " : "",
+             has_alias ? option[1].name : "");
+    const char *value = describe_range(range, sizeof range, option, all);
+    if (option->type == AV_OPT_TYPE_STRING) {
+        value = *option->default_val.str ? option->default_val.str : "none";
+    } else if (!value) {
+        snprintf(number, sizeof number, "%g",
+                 option->type == AV_OPT_TYPE_INT ? (double)option->default_val.i64
+                                                 : option->default_val.dbl);
+        value = number;
+    }
     if (markdown)
-        printf("| `%s` | %s | %s | %s |\n", option->name, range, value, option->help);
+        printf("| `%s` | %s | %s | %s |\n", name, range, value, option->help);
     else
-        printf("  %-12s%-14s%-9s%s\n", option->name, range, value, option->help);
+        printf("  %s (%s; default %s)\n      %s\n", name, range, value, option->help);
 }
 
 static void print_filter(const BurnishFilterInfo *filter, bool markdown)
@@ -24,10 +57,10 @@ static void print_filter(const BurnishFilterInfo *filter, bool markdown)
         printf("\n## %s\n\n%s.\n\n| option | range | default | meaning |\n|---|---|---|---|\n",
                filter->name, filter->summary);
     else
-        printf("%s: %s.\n\n  %-12s%-14s%s\n", filter->name, filter->summary, "option", "range",
-               "default");
+        printf("%s: %s.\n\n", filter->name, filter->summary);
     for (const AVOption *option = filter->options; option->name; option++)
-        print_option(option, markdown);
+        if (option->help)
+            print_option(option, filter->options, markdown);
     printf("\n%s\n\nExample: `-vf %s`\n", filter->notes, filter->example);
 }
 

@@ -5,7 +5,7 @@
 
 extern const char display_cl[];
 
-static const ProgramSource source = {"display", display_cl, NULL};
+static const ProgramSource source = {"display", {display_cl}, NULL};
 
 // Rows give red, green and blue from the three planes' samples and a constant one.
 typedef struct Matrix {
@@ -75,10 +75,9 @@ static void run(Pass *pass, const void *options, FilterFrames *frames)
     const cl_float4 mapping = chroma_mapping(input->frame);
     const Kernel *kernel =
         pass_kernel(pass, &source, NULL, "display", "-DDEPTH=%d", FFALIGN(luma->depth, 8));
-    pass_launch(pass, kernel, pass->context->device->wide ? 1 : luma->shape.width,
-                luma->shape.height,
-                ARGS(ARG_PLANE(luma), ARG_PLANE(first_chroma), ARG_PLANE(second_chroma),
-                     ARG_PLANE(&frames->output->planes[0]), ARG(matrix), ARG(mapping)));
+    pass_launch_pixels(pass, kernel, luma,
+                       ARGS(ARG_PLANE(luma), ARG_PLANE(first_chroma), ARG_PLANE(second_chroma),
+                            ARG_PLANE(&frames->output->planes[0]), ARG(matrix), ARG(mapping)));
 
     frames->output->frame->colorspace = AVCOL_SPC_RGB;
     frames->output->frame->color_range = AVCOL_RANGE_JPEG;

@@ -22,17 +22,13 @@ INLINE uint channel(float4 factors, float a, float b, float c)
     return (int)CLAMP(value, 0.0f, 255.0f);
 }
 
-// A work-item takes a row on a CPU, and a pixel on a GPU.
-KERNEL(WIDE ? 1 : 64, WIDE ? 16 : 4)
-display(INPUT(luma), INPUT(first), INPUT(second), OUTPUT(target), Matrix matrix, float4 mapping)
+PIXEL_KERNEL display(INPUT(luma), INPUT(first), INPUT(second), OUTPUT(target), Matrix matrix,
+                     float4 mapping)
 {
     const Plane luma = PLANE(luma);
-    const int y = get_global_id(1), left = get_global_id(0);
-    if (y >= luma.height)
-        return;
-    for (int x = left; x < (WIDE ? luma.width : LEAST(left + 1, luma.width)); x++) {
+    EACH_PIXEL (luma, x, y) {
         const float chroma_x = x * mapping.x + mapping.z, chroma_y = y * mapping.y + mapping.w;
-        const float a = ((const global pixel *)row_at(luma, y))[x];
+        const float a = PIXEL_AT(luma, x, y);
         const float b = interpolate(PLANE(first), chroma_x, chroma_y);
         const float c = interpolate(PLANE(second), chroma_x, chroma_y);
         ((global uint *)row_at(PLANE(target), y))[x] = channel(matrix.blue, a, b, c) |

@@ -3,7 +3,7 @@
 #include "filter.h"
 
 typedef struct BlurOptions {
-    const AVClass *class;
+    OptionsHeader header;
     float sigma, sigma_v;
     int steps, planes;
 } BlurOptions;

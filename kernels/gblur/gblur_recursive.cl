@@ -128,16 +128,18 @@ carry_states(INPUT(source), INPUT(sums), OUTPUT(states), Recursion recursion)
 #define QUADS (WORDS / 4)
 
 // Column x + k of the block goes to row x + k of the target, from its column `top`.
-INLINE void store_transposed(Plane target, int x, int top, reals *values, local uint4 *exchange)
+INLINE void store_transposed(Plane target, int x, int top, const reals *values,
+                             local uint4 *exchange)
 {
+    wholes rounded[BLOCK];
     UNROLL
     for (int i = 0; i < BLOCK; i++)
-        values[i] = clamp_reals(values[i]);
+        rounded[i] = round_pixel(clamp_reals(values[i]));
 #if WIDE
     int16 words[WORDS] = {0};
     UNROLL
     for (int i = 0; i < BLOCK; i++)
-        words[i * PIXEL_BYTES / 4] |= TO(int16, values[i] + 0.5f) << i * PIXEL_BYTES % 4 * 8;
+        words[i * PIXEL_BYTES / 4] |= (rounded[i] & PIXEL_MAX) << i * PIXEL_BYTES % 4 * 8;
     // Perfect shuffles, as many as WORDS has factors of two, transpose the words.
     UNROLL
     for (int round = 1; round < WORDS; round *= 2) {
@@ -163,7 +165,7 @@ INLINE void store_transposed(Plane target, int x, int top, reals *values, local 
     const uint item = get_local_id(0);
     UNROLL
     for (int i = 0; i < QUADS; i++)
-        exchange[item * (QUADS + 1) + i] = pack_quad(values + 4 * i * WORD_PIXELS);
+        exchange[item * (QUADS + 1) + i] = pack_quad(rounded + 4 * i * WORD_PIXELS);
     barrier(CLK_LOCAL_MEM_FENCE);
     UNROLL
     for (int i = 0; i < QUADS; i++) {

@@ -7,7 +7,7 @@
 
 extern const char gblur_recursive_cl[];
 
-static const ProgramSource source = {"gblur", gblur_recursive_cl, NULL};
+static const ProgramSource source = {"gblur", {gblur_recursive_cl}, NULL};
 
 enum {
     BLOCK = 32,
@@ -55,7 +55,7 @@ static Recursion design(double sigma, double gain)
 static void blur_down_and_transpose(Pass *pass, double sigma, const Plane *input,
                                     const Plane *output)
 {
-    const int lanes = pass->context->device->wide ? 16 : 1;
+    const int lanes = pass_is_wide(pass) ? 16 : 1;
     const int items = divide_up(input->shape.width, lanes);
     const int blocks = divide_up(input->shape.height, BLOCK);
     const Recursion recursion = design(sigma, ldexp(1, output->depth - input->depth));

@@ -1,19 +1,19 @@
 #include "filter.h"
 #include "network.h"
+#include "search.h"
 
-extern const char median_network_cl[], median_histogram_cl[];
+extern const char window_words_cl[], median_network_cl[];
 
-static const ProgramSource network_source = {"median", median_network_cl, network_write_macro};
-static const ProgramSource histogram_source = {"median", median_histogram_cl, NULL};
+static const ProgramSource network_source = {
+    "median", {window_words_cl, median_network_cl}, network_write_macro};
 
 enum {
     // Larger networks take too long to compile, and overflow a GPU's registers.
-    MAX_NETWORK_RADIUS = 5,
-    HISTOGRAM_MEMORY = 64 << 20,
+    MAX_NETWORK_RADIUS = 6,
 };
 
 typedef struct MedianOptions {
-    const AVClass *class;
+    OptionsHeader header;
     int radius, planes, radius_v;
     float percentile;
 } MedianOptions;
@@ -21,9 +21,10 @@ typedef struct MedianOptions {
 static void run_network(Pass *pass, NetworkShape shape, const Plane *input, const Plane *output)
 {
     // A CPU's lanes are neighbouring pixels, so only rows can share work. A GPU's are two tiles.
-    const bool wide = pass->context->device->wide;
+    const bool wide = pass_is_wide(pass);
     shape.tile_width = wide ? 1 : 4;
-    shape.tile_height = !wide && shape.radius_x + shape.radius_y == 2 ? 8 : 4;
+    // A GPU's registers hold fewer rows of the largest window.
+    shape.tile_height = !wide && shape.radius_x + shape.radius_y > 10 ? 2 : 4;
     const int item_rows = wide ? 32 : shape.tile_height;
     const Kernel *kernel = pass_kernel(
         pass, &network_source, &shape, "median",
@@ -33,21 +34,6 @@ static void run_network(Pass *pass, NetworkShape shape, const Plane *input, cons
     pass_launch(pass, kernel, wide ? 1 : divide_up(input->shape.width, 2 * shape.tile_width),
                 divide_up(input->shape.height, item_rows),
                 ARGS(ARG_PLANE(input), ARG_PLANE(output)));
-}
-
-static void run_histogram(Pass *pass, NetworkShape shape, const Plane *input, const Plane *output)
-{
-    const Device *device = pass->context->device;
-    const int fine_bits = input->depth / 2;
-    const int bins = (1 << input->depth) + (1 << (input->depth - fine_bits));
-    const int wanted = device->wide ? 4 * (int)device->info.compute_units : INT_MAX;
-    const int items = FFMIN3(input->shape.height, wanted, HISTOGRAM_MEMORY / (2 * bins));
-    const Plane histograms = pass_scratch(pass, bins, items, 16);
-    const Kernel *kernel = pass_kernel(pass, &histogram_source, NULL, "median",
-                                       "-DDEPTH=%d -DFINE_BITS=%d", input->depth, fine_bits);
-    pass_launch(pass, kernel, 1, items,
-                ARGS(ARG_PLANE(input), ARG_PLANE(output), ARG_PLANE(&histograms),
-                     ARG(shape.radius_x), ARG(shape.radius_y), ARG(shape.rank)));
 }
 
 static void filter_plane(Pass *pass, const void *untyped, const Plane *input, const Plane *output)
@@ -61,7 +47,7 @@ static void filter_plane(Pass *pass, const void *untyped, const Plane *input, co
     if (FFMAX(shape.radius_x, shape.radius_y) <= MAX_NETWORK_RADIUS)
         run_network(pass, shape, input, output);
     else
-        run_histogram(pass, shape, input, output);
+        search_rank(pass, shape.radius_x, shape.radius_y, shape.rank, input, output);
 }
 
 static void run(Pass *pass, const void *options, FilterFrames *frames)

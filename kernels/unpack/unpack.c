@@ -2,7 +2,7 @@
 
 extern const char unpack_cl[];
 
-static const ProgramSource source = {"unpack", unpack_cl, NULL};
+static const ProgramSource source = {"unpack", {unpack_cl}, NULL};
 
 static void run(Pass *pass, const void *options, FilterFrames *frames)
 {
@@ -10,7 +10,7 @@ static void run(Pass *pass, const void *options, FilterFrames *frames)
     const AVPixFmtDescriptor *packed = av_pix_fmt_desc_get(frames->input->frame->format);
     const AVPixFmtDescriptor *planar = av_pix_fmt_desc_get(frames->output->frame->format);
     const bool swapped = (packed->flags ^ planar->flags) & AV_PIX_FMT_FLAG_BE;
-    const bool wide = pass->context->device->wide;
+    const bool wide = pass_is_wide(pass);
     for (int i = 0; i < planar->nb_components; i++) {
         // Gray with alpha becomes RGBA.
         const AVComponentDescriptor *component =

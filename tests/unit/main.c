@@ -15,6 +15,8 @@ int main(int argc, char **argv)
         {"gblur", run_gblur_tests},     {"layout", run_layout_tests},
         {"median", run_median_tests},   {"network", run_network_tests},
         {"program", run_program_tests}, {"ring", run_ring_tests},
+        {"avgblur", run_avgblur_tests}, {"showhist", run_showhist_tests},
+        {"tone", run_tone_tests},       {"weighted", run_weighted_tests},
     };
     av_log_set_level(AV_LOG_QUIET);
     if (argc > 2)

@@ -80,6 +80,11 @@ int random_between(int low, int high)
     return low + (int)(av_lfg_get(&generator) % (unsigned)(high - low + 1));
 }
 
+int random_planes(void)
+{
+    return random_between(0, 2) ? 15 : random_between(0, 15);
+}
+
 int random_side(int most)
 {
     if (is_simulated())

@@ -22,6 +22,10 @@ int run_median_tests(void);
 int run_network_tests(void);
 int run_program_tests(void);
 int run_ring_tests(void);
+int run_avgblur_tests(void);
+int run_showhist_tests(void);
+int run_tone_tests(void);
+int run_weighted_tests(void);
 
 // Keeps the last message, and counts the spans of each kind.
 typedef struct Record {
@@ -50,6 +54,7 @@ int rounds(int count);
 // From a generator that each test seeds; both ends are included.
 void seed_random(unsigned seed);
 int random_between(int low, int high);
+int random_planes(void); // mostly all
 
 typedef enum Pattern {
     PATTERN_NOISE,

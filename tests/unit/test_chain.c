@@ -43,6 +43,20 @@ static void mistakes_are_named(void **state)
         {"gblur=planes=1:3", "'3'", "belongs to no option"},
         {"gblur=1,5", "'5'", "no filter"},
         {"median,,gblur", "''", "no filter"},
+        {"median=enable=between(t,1,2)", "enable", "quotes"},
+        {"median=enable=pos", "enable", "'pos'"},
+        {"unsharp=4", "odd", "4x5"},
+        {"unsharp=5:5:1:5:5:0:5:5:0:15:1", "'1'", "belongs to no option"},
+        {"convolution=1 2 3", "0m has 3", "9, 25"},
+        {"convolution=2m=1 2:2mode=row", "2m has 2", "odd"},
+        {"convolution=0mode=round", "square or row or column", "round"},
+        {"convolution='1 1 1 1 0,5 1 1 1 1'", "point", "'0,5'"},
+        {"convolution=1 1 1 1 nan 1 1 1 1", "0m", "nan"},
+        {"convolution=1};kernel", "0m", "'1};kernel'"},
+        {"convolution=0m=", "0m has 0", "9, 25"},
+        {"autolevels=60:40", "low", "high"},
+        {"autolevels=roi=10x10", "WIDTHxHEIGHT+X+Y", "10x10"},
+        {"autolevels=roi=0x9+1+1", "roi", "0x9"},
     };
     for (int i = 0; i < COUNT(cases); i++) {
         Record record = {0};
@@ -79,6 +93,22 @@ static void every_example_parses(void **state)
     }
 }
 
+static void a_refused_change_leaves_the_options_as_they_were(void **state)
+{
+    (void)state;
+    Record record = {0};
+    const BurnishObserver observer = recording(&record);
+    Chain chain = {0};
+    assert_int_equal(chain_parse(&chain, "convolution=1 2 1:0mode=row,showhist", &loud), 0);
+    assert_int_equal(link_set(&chain.links[0], "0mode", "square", &observer), AVERROR(EINVAL));
+    assert_int_equal(link_set(&chain.links[0], "0m", "1 1", &observer), AVERROR(EINVAL));
+    assert_int_equal(link_set(&chain.links[1], "csv", "late.csv", &observer), AVERROR(EINVAL));
+    assert_true(value_of(&chain, 0, "0mode") == 1);
+    assert_int_equal(link_set(&chain.links[0], "0mode", "column", &loud), 0);
+    assert_true(value_of(&chain, 0, "0mode") == 2);
+    chain_uninit(&chain);
+}
+
 int run_chain_tests(void)
 {
     const struct CMUnitTest tests[] = {
@@ -86,6 +116,7 @@ int run_chain_tests(void)
         cmocka_unit_test(mistakes_are_named),
         cmocka_unit_test(a_chain_has_a_limit),
         cmocka_unit_test(every_example_parses),
+        cmocka_unit_test(a_refused_change_leaves_the_options_as_they_were),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -66,7 +66,7 @@ static void check(const Blur *blur, int count, int most_width, int most_height)
     // One level up to 10 bits, and 1/1024 of full scale above; the reference is not rounded.
     const double tolerance = 1 << FFMAX(0, blur->depth - 10);
     for (int round = 0; round < rounds(count); round++) {
-        const int planes = random_between(0, 2) ? 15 : random_between(0, 15);
+        const int planes = random_planes();
         check_frame(blur, random_planar_frame(blur->depth, most_width, most_height), planes,
                     tolerance);
     }

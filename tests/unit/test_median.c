@@ -34,7 +34,7 @@ static void reference(const PlaneView *view, const void *settings, double *expec
 static void check(const Median *median, int count, int most_width, int most_height)
 {
     for (int round = 0; round < rounds(count); round++) {
-        const int planes = random_between(0, 2) ? 15 : random_between(0, 15);
+        const int planes = random_planes();
         char chain[128];
         snprintf(chain, sizeof chain, "median=%d:%d:%d:%.9g", median->radius_x, planes,
                  median->radius_y, median->percentile);
@@ -61,11 +61,31 @@ static void large_windows_are_exact(void **state)
 {
     (void)state;
     seed_random(2);
-    static const int depths[] = {8, 10, 16};
-    for (int round = 0; round < rounds(18); round++) {
-        const Median median = {depths[round % 3], random_between(6, 20), random_between(1, 20),
-                               round % 2 ? 0.5F : (float)random_between(0, 10) / 10};
+    // The widths at which a GPU shares columns among more work-items.
+    static const int radii[][2] = {{6, 7}, {1, 9}, {15, 3}, {16, 8}, {23, 1}, {2, 30}};
+    for (int round = 0; round < rounds(24); round++) {
+        const int *radius = radii[round / 2 % COUNT(radii)];
+        const Median median = {round % 2 ? 8 : 16, radius[0], radius[1],
+                               round % 3 ? (float)random_between(0, 10) / 10 : 0.5F};
         check(&median, 1, 90, 40);
+    }
+}
+
+// Several strips, bands, patches and batches of them.
+static void large_frames_have_no_seams(void **state)
+{
+    (void)state;
+    if (is_simulated())
+        skip();
+    seed_random(4);
+    static const int shapes[][3] = {
+        {AV_PIX_FMT_GRAY8, 1100, 40}, {AV_PIX_FMT_GRAY10, 2200, 9}, {AV_PIX_FMT_GRAY10, 140, 270}};
+    for (int i = 0; i < COUNT(shapes); i++) {
+        AVFrame *frame = random_frame(shapes[i][0], shapes[i][1], shapes[i][2], PATTERN_NOISE);
+        FOR_EACH_DEVICE (device)
+            check_filter(device, "median=17:15:2", frame, 15, reference,
+                         &(Median){depth_of(frame), 17, 2, 0.5F}, 0);
+        av_frame_free(&frame);
     }
 }
 
@@ -84,6 +104,7 @@ int run_median_tests(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(small_windows_are_exact),
         cmocka_unit_test(large_windows_are_exact),
+        cmocka_unit_test(large_frames_have_no_seams),
         cmocka_unit_test(the_largest_window_is_exact),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -9,7 +9,7 @@
 static void a_failed_build_shows_the_compilers_words(void **state)
 {
     (void)state;
-    static const ProgramSource broken = {"broken", "kernel void f(void) { no_such_name; }", NULL};
+    static const ProgramSource broken = {"broken", {"kernel void f(void) { no_such_name; }"}, NULL};
     Record record = {0};
     const BurnishObserver observer = recording(&record);
     cl_program program = NULL;
@@ -21,8 +21,8 @@ static void a_failed_build_shows_the_compilers_words(void **state)
 static void a_program_is_built_once(void **state)
 {
     (void)state;
-    static const ProgramSource source = {"one", "kernel void f(global int *p) { *p = DEPTH; }",
-                                         NULL};
+    static const ProgramSource source = {
+        "one", {"kernel void f(global int *p) { *p = DEPTH; }"}, NULL};
     Record record = {0};
     const BurnishObserver observer = recording(&record);
     static const char *const options[] = {"-DDEPTH=8", "-DDEPTH=16", "-DDEPTH=8"};

@@ -11,9 +11,9 @@ enum {
 
 static const ProgramSource source = {
     "test",
-    "#define AT(name) row_at(PLANE(name), get_global_id(1))[get_global_id(0)]\n"
-    "KERNEL(1, 1) add(INPUT(a), INPUT(b), OUTPUT(sum), int factor)\n"
-    "{ AT(sum) = AT(a) + factor * AT(b); }\n",
+    {"#define AT(name) row_at(PLANE(name), get_global_id(1))[get_global_id(0)]\n"
+     "KERNEL(1, 1) add(INPUT(a), INPUT(b), OUTPUT(sum), int factor)\n"
+     "{ AT(sum) = AT(a) + factor * AT(b); }\n"},
     NULL};
 
 // sum = a + factor * b, modulo 256

@@ -1,0 +1,30 @@
+// Cuts the counts off at knobs.x, and spreads what was cut over all bins as OpenCV does: evenly,
+// and what is left over one by one at equal steps.
+#define ADJUSTS_COUNTS
+INLINE void adjust_counts(uint *own, int2 range, float4 knobs, local uint *scratch)
+{
+    const uint limit = (uint)knobs.x;
+    const int first = range.x / BIN_CODES, bins = range.y / BIN_CODES - first + 1;
+    uint cut = 0;
+    for (int i = 0; i < SHARE; i++)
+        cut += own[i] - LEAST(own[i], limit);
+    cut = sum_all(cut, scratch);
+    const int left_over = cut % bins, step = bins / MOST(left_over, 1);
+    for (int i = 0; i < SHARE; i++) {
+        const int place = OWN_BIN(i) - first;
+        if (place >= 0 && place < bins)
+            own[i] =
+                LEAST(own[i], limit) + cut / bins + (place % step == 0 && place / step < left_over);
+    }
+}
+
+// x: codes for each pixel.
+INLINE float4 survey(Totals totals, float4 knobs)
+{
+    return (totals.white - totals.black) / totals.all;
+}
+
+INLINE float curve_at(Totals totals, float4 surveyed, int bin, float code)
+{
+    return totals.black + pixels_up_to(totals, bin) * surveyed.x;
+}

@@ -1,0 +1,144 @@
+// Tone curves, from tone_curve.cl, at work on pixels. Above 12 bits a curve runs straight between
+// its knots, so that it does not posterise.
+
+#define BIN_CODES ((PIXEL_MAX + 1) / BINS)
+
+// Damaged input can have bits set above its depth.
+INLINE uint valid(uint code)
+{
+    return DEPTH % 8 ? LEAST(code, (uint)PIXEL_MAX) : code;
+}
+
+INLINE float between(float a, float b, float share)
+{
+    return a + (b - a) * share;
+}
+
+INLINE float share_of_bin(uint code)
+{
+    return (code % BIN_CODES + 1) * (1.0f / BIN_CODES);
+}
+
+INLINE int rounded(float value)
+{
+    return as_int(value + MANTISSA_ONE);
+}
+
+INLINE int through_curve(Plane table, uint code)
+{
+    const global pixel *knots = &PIXEL_AT(table, valid(code) / BIN_CODES, 0);
+    return BIN_CODES == 1 ? knots[1]
+                          : rounded(between(knots[0], knots[1], share_of_bin(valid(code))));
+}
+
+#if !WIDE
+
+// Launched as a PIXEL_KERNEL, but a work-item takes eight pixels of one row, for wider loads.
+PIXEL_KERNEL apply_curve(INPUT(source), INPUT(table), OUTPUT(target))
+{
+    const Plane source = PLANE(source);
+    const int x = get_group_id(0) * 128 + get_local_id(0) % 16 * 8;
+    const int y = get_group_id(1) * EACH_ROWS + get_local_id(0) / 16;
+    if (x >= source.width || y >= source.height)
+        return;
+    union {
+        uint2 pairs[PIXEL_BYTES];
+        uint each[2 * PIXEL_BYTES];
+    } words;
+    int results[8];
+    UNROLL
+    for (int i = 0; i < PIXEL_BYTES; i++)
+        words.pairs[i] = ((const global uint2 *)&PIXEL_AT(source, x, y))[i];
+    UNROLL
+    for (int i = 0; i < 8; i++)
+        results[i] = through_curve(PLANE(table),
+                                   word_pixel(words.each[i / WORD_PIXELS], i % WORD_PIXELS, 0));
+    store_eight(row_at(PLANE(target), y), x, results);
+}
+
+#elif DEPTH == 8 && defined(__AVX512BW__)
+
+// The whole table fits four registers, as 128 pairs of entries.
+PIXEL_KERNEL apply_curve(INPUT(source), INPUT(table), OUTPUT(target))
+{
+    typedef VECTOR(short, 32) words;
+    typedef VECTOR(uchar, 32) bytes;
+    const Plane source = PLANE(source);
+    words pairs[4];
+    UNROLL
+    for (int i = 0; i < 4; i++)
+        pairs[i] =
+            __builtin_astype(((const global unaligned_lanes *)(PLANE(table).start + 1))[i], words);
+    const int top = get_global_id(1) * EACH_ROWS;
+    for (int y = top; y < LEAST(top + EACH_ROWS, source.height); y++) {
+        for (int x = 0; x < source.width; x += 32) {
+            const words codes = TO(words, *(const global bytes *)&PIXEL_AT(source, x, y));
+            const words low = __builtin_ia32_vpermi2varhi512(pairs[0], codes >> 1, pairs[1]);
+            const words high = __builtin_ia32_vpermi2varhi512(pairs[2], codes >> 1, pairs[3]);
+            const words pair = codes < (short)128 ? low : high;
+            *(global bytes *)&PIXEL_AT(PLANE(target), x, y) =
+                TO(bytes, (codes & (short)1) != (short)0 ? pair >> 8 : pair);
+        }
+    }
+}
+
+#else
+
+PIXEL_KERNEL apply_curve(INPUT(source), INPUT(table), OUTPUT(target))
+{
+    const Plane source = PLANE(source);
+    EACH_PIXEL (source, x, y)
+        PIXEL_AT(PLANE(target), x, y) = through_curve(PLANE(table), PIXEL_AT(source, x, y));
+}
+
+#endif
+
+// A knot of the four curves around a cell, blended for a place in it.
+INLINE float blend_knot(const global uint *words, int knot, float across, float down)
+{
+    const uint upper = words[PIXEL_BYTES * knot], mask = (1 << 8 * PIXEL_BYTES) - 1;
+    const uint lower = PIXEL_BYTES == 1 ? upper >> 16 : words[2 * knot + 1];
+    return between(between((int)(upper & mask), (int)(upper >> 8 * PIXEL_BYTES & mask), across),
+                   between((int)(lower & mask), (int)(lower >> 8 * PIXEL_BYTES & mask), across),
+                   down);
+}
+
+PIXEL_KERNEL blend_curves(INPUT(source), INPUT(tables), OUTPUT(target), int2 grid, float2 per_pixel)
+{
+    const Plane source = PLANE(source), tables = PLANE(tables);
+    const int cell_knots = tables.pitch / (4 * PIXEL_BYTES);
+    EACH_PIXEL (source, x, y) {
+        const float across = x * per_pixel.x + 0.5f, down = y * per_pixel.y + 0.5f;
+        const int cell_x = (int)across, cell_y = (int)down;
+        const global uint *words = (const global uint *)row_at(tables, cell_y * (grid.x + 1));
+        const uint code = valid(PIXEL_AT(source, x, y));
+        const int knot = cell_x * cell_knots + code / BIN_CODES;
+        float result = blend_knot(words, knot + 1, across - cell_x, down - cell_y);
+        if (BIN_CODES > 1)
+            result = between(blend_knot(words, knot, across - cell_x, down - cell_y), result,
+                             share_of_bin(code));
+        PIXEL_AT(PLANE(target), x, y) = rounded(result);
+    }
+}
+
+// A bent curve would shift hues if each channel took it. So the greatest takes it, and all three
+// are scaled alike, which clips nothing.
+PIXEL_KERNEL find_brightness(INPUT(green), INPUT(blue), INPUT(red), OUTPUT(target))
+{
+    const Plane target = PLANE(target);
+    EACH_PIXEL (target, x, y) {
+        const pixel g = PIXEL_AT(PLANE(green), x, y), b = PIXEL_AT(PLANE(blue), x, y);
+        const pixel r = PIXEL_AT(PLANE(red), x, y);
+        PIXEL_AT(target, x, y) = MOST(MOST(g, b), r);
+    }
+}
+
+PIXEL_KERNEL scale_channel(INPUT(source), INPUT(before), INPUT(after), OUTPUT(target))
+{
+    const Plane target = PLANE(target);
+    EACH_PIXEL (target, x, y) {
+        const float value = PIXEL_AT(PLANE(source), x, y), before = PIXEL_AT(PLANE(before), x, y);
+        const float after = PIXEL_AT(PLANE(after), x, y);
+        PIXEL_AT(target, x, y) = rounded(value < before ? value / before * after : after);
+    }
+}

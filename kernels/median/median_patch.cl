@@ -1,0 +1,163 @@
+// Large windows are searched among 256 levels, patch by patch.
+//
+// At 8 bits the levels are the pixels, and the whole plane is one patch. Deeper pixels are first
+// sorted within each patch, with its halo, and cut into 256 levels of `bucket` pixels each. The
+// search then finds the level, and a short walk through its pixels the exact one.
+
+typedef struct {
+    int radius_x, radius_y, rank;
+    int band, bands;         // the rows that one search goes down, and how many make a patch
+    int side, first, bucket; // deep only: of a patch; this launch's first patch; see above
+} Search;
+
+#define SEARCH_PARAMETERS INPUT(source), OUTPUT(target), INPUT(levels), INPUT(places), Search search
+#define FIND_PATCH(index)                                                                          \
+    find_patch(PLANE(source), PLANE(target), PLANE(levels), PLANE(places), search, index)
+
+typedef struct {
+    Plane source, target, levels;
+    const global uint *places; // x + (y << 16) within `levels`, in sorted order
+    int2 corner, size;         // in the target
+    int2 origin;               // where the corner is in `levels`
+} Patch;
+
+INLINE Patch find_patch(Plane source, Plane target, Plane levels, Plane places, Search search,
+                        int index)
+{
+    const int2 whole = (int2)(source.width, source.height);
+    Patch patch = {source, target, source, 0, (int2)0, whole, (int2)0};
+#if DEPTH > 8
+    const int across = (source.width + search.side - 1) / search.side;
+    patch.corner =
+        (int2)((search.first + index) % across, (search.first + index) / across) * search.side;
+    patch.size = LEAST(whole - patch.corner, (int2)search.side);
+    patch.origin = (int2)(search.radius_x, search.radius_y);
+    patch.levels = levels;
+    patch.levels.start = row_at(levels, index * (search.side + 2 * search.radius_y));
+    patch.levels.width = patch.size.x + 2 * search.radius_x;
+    patch.levels.height = patch.size.y + 2 * search.radius_y;
+    patch.places = (const global uint *)row_at(places, index);
+#endif
+    return patch;
+}
+
+// The column of `levels` for column `x` of the patch, and likewise the row.
+INLINE int level_column(Patch patch, int x)
+{
+    return CLAMP(patch.origin.x + x, 0, patch.levels.width - 1);
+}
+
+INLINE const global uchar *level_row(Patch patch, int y)
+{
+    return nearest_row(patch.levels, patch.origin.y + y);
+}
+
+#if DEPTH > 8
+
+INLINE int value_at(Patch patch, int x, int y)
+{
+    const int2 at = patch.corner - patch.origin + (int2)(x, y);
+    const int value = ((const global pixel *)nearest_row(
+        patch.source, at.y))[CLAMP(at.x, 0, patch.source.width - 1)];
+    return LEAST(value, PIXEL_MAX); // damaged input can have bits set above its depth
+}
+
+INLINE int value_of(Patch patch, uint place)
+{
+    return value_at(patch, place & 0xffff, place >> 16);
+}
+
+// A bit for each of STRIDE places that lies in the window. X and y are compared at once: each half
+// keeps its top bit if it is not below the other's.
+INLINE uint find_inside(const global uint *places, uint first, uint last)
+{
+    const uint tops = 0x80008000;
+    uint inside = 0;
+    UNROLL
+    for (int i = 0; i < STRIDE; i += REALS) {
+        const naturals place = *(const global naturals *)(places + i);
+        const wholes is_inside = ((place + (tops - first)) & (last + tops - place) & tops) == tops;
+#if WIDE
+        inside |= true_bits(TO(char16, is_inside)) << i;
+#else
+        inside |= (uint)is_inside << i;
+#endif
+    }
+    return inside;
+}
+
+#if WIDE
+#define TAKE_NUMBER(counter) (*(counter))++
+#define COUNT_BITS(word) __builtin_popcount(word)
+#else
+#define TAKE_NUMBER(counter) atomic_inc(counter)
+#define COUNT_BITS(word) (int)popcount(word)
+#endif
+
+// A counting sort, by one work-group for each patch. The order among equals changes no result.
+KERNEL(GROUP, 1)
+sort_patches(INPUT(source), OUTPUT(levels), OUTPUT(places), SHARED(counters), Search search)
+{
+    local uint scratch[GROUP_SCRATCH];
+    const Patch patch = find_patch(PLANE(source), PLANE(source), PLANE(levels), PLANE(places),
+                                   search, get_global_id(1));
+    global uint *counters = (global uint *)row_at(PLANE(counters), get_global_id(1));
+    const int item = get_local_id(0), lanes = LEAST(GROUP, 32);
+    for (int value = item; value <= PIXEL_MAX; value += GROUP)
+        counters[value] = 0;
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    for (int y = item / lanes; y < patch.levels.height; y += GROUP / lanes)
+        for (int x = item % lanes; x < patch.levels.width; x += lanes)
+            TAKE_NUMBER(&counters[value_at(patch, x, y)]);
+    barrier(CLK_GLOBAL_MEM_FENCE);
+
+    const int share = (PIXEL_MAX + 1) / GROUP;
+    global uint *own = counters + item * share;
+    uint sum = 0;
+    for (int i = 0; i < (GROUP > 1 ? share : 0); i++)
+        sum += own[i];
+    sum = sum_before(sum, scratch);
+    for (int i = 0; i < share; i++) {
+        const uint count = own[i];
+        own[i] = sum;
+        sum += count;
+    }
+    barrier(CLK_GLOBAL_MEM_FENCE);
+
+    const float per_bucket = 1.0f / search.bucket;
+    for (int y = item / lanes; y < patch.levels.height; y += GROUP / lanes) {
+        for (int x = item % lanes; x < patch.levels.width; x += lanes) {
+            const int order = TAKE_NUMBER(&counters[value_at(patch, x, y)]);
+            ((global uint *)patch.places)[order] = x + (y << 16);
+            row_at(patch.levels, y)[x] = (int)((order + 0.5f) * per_bucket);
+        }
+    }
+}
+
+#endif
+
+// The result has this level, and `rank` of the window's pixels at this level come before it.
+INLINE void write_result(Patch patch, Search search, int x, int y, int level, int rank)
+{
+#if DEPTH > 8
+    const global uint *place = patch.places + level * search.bucket;
+    const uint first = x + (y << 16),
+               last = first + 2 * (search.radius_x + (search.radius_y << 16));
+    // Places past the patch's last are rubbish, but the result comes before them.
+    uint inside = find_inside(place, first, last);
+    while (rank >= COUNT_BITS(inside)) {
+        rank -= COUNT_BITS(inside);
+        place += STRIDE;
+        inside = find_inside(place, first, last);
+    }
+    UNROLL
+    for (int bits = STRIDE / 2; bits; bits /= 2) {
+        const int before = COUNT_BITS(inside & ((1u << bits) - 1)), skips = -(rank >= before);
+        rank -= before & skips;
+        inside >>= bits & skips;
+        place += bits & skips;
+    }
+    level = value_of(patch, *place);
+#endif
+    PIXEL_AT(patch.target, patch.corner.x + x, patch.corner.y + y) = level;
+}
