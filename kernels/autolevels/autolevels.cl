@@ -2,9 +2,9 @@
 // The result's x: the code that becomes black. y: the gain.
 INLINE float4 survey(Totals totals, float4 knobs)
 {
-    const uint last = totals.all - 1;
-    const int darkest = bin_of_rank(totals, LEAST((uint)(knobs.x * totals.all), last));
-    const int brightest = bin_of_rank(totals, last - LEAST((uint)(knobs.y * totals.all), last));
+    const int last = totals.all - 1;
+    const int darkest = bin_of_rank(totals, LEAST((int)(knobs.x * totals.all), last));
+    const int brightest = bin_of_rank(totals, MOST(last - (int)(knobs.y * totals.all), 0));
     const float from = darkest * BIN_CODES, range = totals.white - totals.black;
     const float span = CLAMP((brightest + 1) * BIN_CODES - 1.0f, from, totals.white) - from;
     // A span that is too narrow widens by the room on each side, so a flat frame keeps its level.

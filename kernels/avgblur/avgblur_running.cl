@@ -190,20 +190,22 @@ KERNEL(GROUP, 1) average_rows(INPUT(sums), OUTPUT(target), int radius, int area,
     const int y = get_global_id(1), x = left - margin + 16 * item;
     const global COLUMN_SUM *columns = (const global COLUMN_SUM *)row_at(PLANE(sums), y);
 
-    union {
-        uint4 quads[COLUMN_BYTES];
-        COLUMN_SUM each[16];
-    } loaded;
+    uint words[4 * COLUMN_BYTES];
     const int nearest = CLAMP(x, 0, (target.width - 1) / 16 * 16);
     UNROLL
-    for (int i = 0; i < COLUMN_BYTES; i++)
-        loaded.quads[i] = ((const global uint4 *)(columns + nearest))[i];
+    for (int i = 0; i < COLUMN_BYTES; i++) {
+        const uint4 quad = ((const global uint4 *)(columns + nearest))[i];
+        words[4 * i] = quad.x, words[4 * i + 1] = quad.y, words[4 * i + 2] = quad.z,
+                  words[4 * i + 3] = quad.w;
+    }
     const COLUMN_SUM edge = columns[x < 0 ? 0 : target.width - 1];
     const int inside = x < 0 ? 0 : target.width - x;
     GROUP_SUM running[16], total = 0;
     UNROLL
-    for (int i = 0; i < 16; i++)
-        running[i] = total += i < inside ? loaded.each[i] : edge;
+    for (int i = 0; i < 16; i++) {
+        const COLUMN_SUM column = words[i * COLUMN_BYTES / 4] >> i * COLUMN_BYTES % 4 * 8;
+        running[i] = total += i < inside ? column : edge;
+    }
     const GROUP_SUM before = sum_before(total, scratch);
     UNROLL
     for (int i = 0; i < 16; i++)

@@ -5,16 +5,17 @@ INLINE void adjust_counts(uint *own, int2 range, float4 knobs, local uint *scrat
 {
     const uint limit = (uint)knobs.x;
     const int first = range.x / BIN_CODES, bins = range.y / BIN_CODES - first + 1;
-    uint cut = 0;
-    for (int i = 0; i < SHARE; i++)
-        cut += own[i] - LEAST(own[i], limit);
-    cut = sum_all(cut, scratch);
+    uint all = 0, kept = 0;
+    for (int i = 0; i < SHARE; i++) {
+        all += own[i];
+        kept += own[i] = LEAST(own[i], limit);
+    }
+    const uint cut = sum_all(all, scratch) - sum_all(kept, scratch);
     const int left_over = cut % bins, step = bins / MOST(left_over, 1);
     for (int i = 0; i < SHARE; i++) {
         const int place = OWN_BIN(i) - first;
         if (place >= 0 && place < bins)
-            own[i] =
-                LEAST(own[i], limit) + cut / bins + (place % step == 0 && place / step < left_over);
+            own[i] += cut / bins + (place % step == 0 && place / step < left_over);
     }
 }
 

@@ -77,7 +77,10 @@ static void draw_panels(Pass *pass, const FilterFrames *frames, const Plane *cou
     const AVFrame *frame = frames->input->frame;
     const int depth = frames->input->planes[0].depth;
     const int panels = counts->shape.height;
-    const Plane bars = pass_scratch(pass, BARS, panels, 32);
+    const int columns = under_panel(frames->input, 0, 0).shape.width;
+    if (!columns)
+        return;
+    const Plane bars = pass_scratch(pass, columns, panels, 32);
     pass_launch(pass, kernel_for(pass, "measure_bars", depth), 1, panels,
                 ARGS(ARG_PLANE(counts), ARG_PLANE(&bars)));
     const cl_int2 range = frame_code_range(frame);
@@ -88,10 +91,10 @@ static void draw_panels(Pass *pass, const FilterFrames *frames, const Plane *cou
         for (int panel = 0; panel < panels; panel++) {
             const Plane from = under_panel(frames->input, i, panel);
             const Plane to = under_panel(frames->output, i, panel);
-            if (from.shape.width > 0)
-                pass_launch_pixels(pass, kernel_for(pass, "draw_panel", depth), &from,
-                                   ARGS(ARG_PLANE(&from), ARG_PLANE(&bars), ARG_PLANE(&to),
-                                        ARG(panel), ARG(ink), ARG(paper)));
+
+            pass_launch_pixels(pass, kernel_for(pass, "draw_panel", depth), &from,
+                               ARGS(ARG_PLANE(&from), ARG_PLANE(&bars), ARG_PLANE(&to), ARG(panel),
+                                    ARG(ink), ARG(paper)));
         }
     }
 }

@@ -316,5 +316,5 @@ AVFrame *random_planar_frame(int depth, int most_width, int most_height)
 
 int rounds(int count)
 {
-    return is_simulated() ? FFMAX(1, count / 8) : count;
+    return is_simulated() ? FFMAX(1, count / 3) : count;
 }
