@@ -175,6 +175,33 @@ typedef struct BurnishBenchResult {
 int burnish_bench(const BurnishInputParams *input, const BurnishEngineParams *engine,
                   BurnishBenchResult *result);
 
+// Comparing two inputs, frame by frame, on the host
+
+typedef struct BurnishDiffParams {
+    BurnishInputParams inputs[2];
+    BurnishOutputParams output; // for the absolute difference; without a path none is written
+    double gain;                // multiplies what is written; the default is 1
+    BurnishObserver observer;
+} BurnishDiffParams;
+
+typedef struct BurnishPlaneDiff {
+    char name;      // one of YUVRGBA
+    double largest; // in 8-bit levels, which are 1/255 of full scale at every depth
+    double psnr;    // in dB, over all frames; infinite where nothing differs
+} BurnishPlaneDiff;
+
+typedef struct BurnishDiffResult {
+    int64_t frames;
+    int width, height;         // of the last frames
+    enum AVPixelFormat format; // that they were compared in, which holds all of both
+    int plane_count;
+    BurnishPlaneDiff planes[7]; // more than four only if the layout changes on the way
+} BurnishDiffResult;
+
+// Inputs that differ in size or in their number of frames are an error. The output is as safe as
+// burnish_convert()'s.
+int burnish_diff(const BurnishDiffParams *params, BurnishDiffResult *result);
+
 // Traces: spans as a timeline for ui.perfetto.dev
 
 typedef struct BurnishTrace BurnishTrace;

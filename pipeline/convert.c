@@ -47,8 +47,8 @@ int burnish_convert(const BurnishConvertParams *params)
     int status = reader_open_input(&reader, &params->input, observer);
     if (status >= 0) {
         Sink sink;
-        status =
-            sink_open(&sink, &params->output, params->input.path, reader_demuxer(reader), observer);
+        status = sink_open(&sink, &params->output, (const char *[]){params->input.path, NULL},
+                           reader_demuxer(reader), observer);
         if (status >= 0)
             status = run(reader, &sink, params);
         status = sink_close(&sink, status);

@@ -71,7 +71,7 @@ static int add_streams(Sink *sink, const BurnishOutputParams *params, const Demu
     return status;
 }
 
-int sink_open(Sink *sink, const BurnishOutputParams *params, const char *input_path,
+int sink_open(Sink *sink, const BurnishOutputParams *params, const char *const input_paths[],
               const Demuxer *input, const BurnishObserver *observer)
 {
     *sink = (Sink){.observer = observer, .frame_rate = input->frame_rate};
@@ -80,8 +80,8 @@ int sink_open(Sink *sink, const BurnishOutputParams *params, const char *input_p
     if (status >= 0)
         status = encoder_init(&sink->encoder, params, container, observer);
     if (status >= 0 && !(container->flags & AVFMT_NOFILE))
-        status = output_file_open(&sink->file, params->path, params->overwrite,
-                                  (const char *[]){input_path, NULL}, observer);
+        status =
+            output_file_open(&sink->file, params->path, params->overwrite, input_paths, observer);
     if (status < 0)
         return status;
     sink->early_packets = packet_queue_alloc();

@@ -6,6 +6,7 @@
 #include <getopt.h>
 #include <libavutil/avstring.h>
 #include <libavutil/mem.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -84,6 +85,20 @@ static bool set_queues(Arguments *arguments, const Option *option, const char *v
     return true;
 }
 
+static bool set_amount(Arguments *arguments, const Option *option, const char *value)
+{
+    char *end = NULL;
+    const double amount = *(double *)field(arguments, option) = strtod(value, &end);
+    return (end != value && !*end && isfinite(amount) && amount >= 0) ||
+           refuse(option, value, "a number that is not negative");
+}
+
+static bool set_gain(Arguments *arguments, const Option *option, const char *value)
+{
+    return set_amount(arguments, option, value) &&
+           (arguments->gain > 0 || refuse(option, value, "a number above 0"));
+}
+
 static bool set_fields(Arguments *arguments, const Option *option, const char *value)
 {
     static const char *const names[] = {[BURNISH_FIELDS_AUTO] = "auto",
@@ -125,7 +140,7 @@ static bool add_named(Arguments *arguments, const Option *option, const char *va
 
 enum {
     READING = CONVERT | PLAY | BENCH,
-    ALL = READING | FILTERS | DEVICES
+    ALL = READING | DIFF | FILTERS | DEVICES
 };
 
 #define AT(member) offsetof(Arguments, member)
@@ -133,18 +148,21 @@ enum {
 static const Option options[] = {
     {"-i", "INPUT", READING, add_operand, 0, "the input; the -i may be left out"},
     {"-vf", "CHAIN", READING, set_text, AT(engine.chain), "filters, as in median=2,gblur=sigma=3"},
-    {"-o", "OUTPUT", CONVERT, set_text, AT(output.path), "a file, or - for standard output"},
-    {"-y", NULL, CONVERT | PLAY, set_switch, AT(output.overwrite), "replace existing files"},
-    {"-f", "FORMAT", CONVERT, set_text, AT(output.format), "the output's format; null discards"},
-    {"-c:v", "ENCODER", CONVERT, set_text, AT(output.encoder), "such as libx264 or ffv1"},
+    {"-o", "OUTPUT", CONVERT | DIFF, set_text, AT(output.path),
+     "a file; for convert, also - for standard output"},
+    {"-y", NULL, CONVERT | PLAY | DIFF, set_switch, AT(output.overwrite), "replace existing files"},
+    {"-f", "FORMAT", CONVERT | DIFF, set_text, AT(output.format),
+     "the output's format; null discards"},
+    {"-c:v", "ENCODER", CONVERT | DIFF, set_text, AT(output.encoder), "such as libx264 or ffv1"},
     {"-crf", "N", CONVERT, add_named, AT(encoder_options), "quality; lower is better"},
     {"-preset", "NAME", CONVERT, add_named, AT(encoder_options), "the encoder's speed"},
     {"-b:v", "RATE", CONVERT, add_named, AT(encoder_options), "bit rate, such as 8M"},
-    {"-pix_fmt", "NAME", CONVERT, set_text, AT(output.pixel_format), "the output's pixel format"},
+    {"-pix_fmt", "NAME", CONVERT | DIFF, set_text, AT(output.pixel_format),
+     "the output's pixel format"},
     {"--enc", "KEY=VALUE", CONVERT, add_pair, AT(encoder_options), "any other encoder option"},
     {"-an", NULL, CONVERT, set_switch, AT(output.no_audio), "leave out the sound"},
     {"-sn", NULL, CONVERT, set_switch, AT(output.no_subtitles), "leave out the subtitles"},
-    {"-frames:v", "N", READING, set_count, AT(input.frame_limit), "stop after N frames"},
+    {"-frames:v", "N", READING | DIFF, set_count, AT(input.frame_limit), "stop after N frames"},
     {"--input-format", "NAME", READING, set_text, AT(input.format), "instead of probing"},
     {"--demux", "KEY=VALUE", READING, add_pair, AT(demuxer_options), "any demuxer option"},
     {"--fields", "ORDER", READING, set_fields, 0, "auto, progressive, tff or bff"},
@@ -153,7 +171,9 @@ static const Option options[] = {
     {"--stats", NULL, CONVERT | PLAY, set_switch, AT(stats), "print where the time went"},
     {"--trace", "FILE", CONVERT | PLAY, set_text, AT(trace), "write a timeline for Perfetto"},
     {"--quiet", NULL, READING, set_switch, AT(quiet), "print only warnings and errors"},
-    {"--json", NULL, BENCH, set_switch, AT(json), "print the figures as JSON"},
+    {"--json", NULL, BENCH | DIFF, set_switch, AT(json), "print the figures as JSON"},
+    {"--gain", "G", DIFF, set_gain, AT(gain), "multiply the difference that -o draws"},
+    {"--tolerance", "N", DIFF, set_amount, AT(tolerance), "accept up to N 8-bit levels"},
     {"--markdown", NULL, FILTERS, set_switch, AT(markdown), "print the reference in Markdown"},
     {"--help", NULL, ALL, set_switch, AT(help), "print this"},
     {"-h", NULL, ALL, set_switch, AT(help), NULL},

@@ -10,6 +10,7 @@ typedef enum Command {
     BENCH = 1 << 2,
     FILTERS = 1 << 3,
     DEVICES = 1 << 4,
+    DIFF = 1 << 5,
 } Command;
 
 typedef struct Arguments {
@@ -21,6 +22,7 @@ typedef struct Arguments {
     BurnishOutputParams output;
     AVDictionary *demuxer_options, *encoder_options;
     const char *device, *trace;
+    double gain, tolerance;
     bool stats, quiet, json, markdown, help;
 } Arguments;
 

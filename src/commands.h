@@ -12,6 +12,7 @@ enum {
 int run_convert(Arguments *arguments);
 int run_play(Arguments *arguments);
 int run_bench(Arguments *arguments);
+int run_diff(Arguments *arguments);
 int run_filters(Arguments *arguments);
 int run_devices(Arguments *arguments);
 

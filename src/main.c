@@ -17,6 +17,7 @@ static const Subcommand subcommands[] = {
     {"convert", CONVERT, run_convert, "INPUT [-vf CHAIN] -o OUTPUT", "filter into a file or pipe"},
     {"play", PLAY, run_play, "INPUT [-vf CHAIN]", "filter into a window; space pauses, q quits"},
     {"bench", BENCH, run_bench, "INPUT -vf CHAIN", "tell whether a chain runs in real time"},
+    {"diff", DIFF, run_diff, "A B [-o PICTURE]", "measure or draw the difference"},
     {"filters", FILTERS, run_filters, "[NAME]", "list the filters, or one's options"},
     {"devices", DEVICES, run_devices, "", "list the OpenCL devices"},
 };
