@@ -26,16 +26,22 @@ pkg_check_modules(FFMPEG REQUIRED IMPORTED_TARGET
                   libavcodec>=59.37 libavformat libavfilter libavutil libswscale)
 pkg_check_modules(SDL2 REQUIRED IMPORTED_TARGET sdl2)
 
-file(GLOB_RECURSE kernel_texts CONFIGURE_DEPENDS kernels/*.cl)
-foreach(text IN LISTS kernel_texts)
-  get_filename_component(name "${text}" NAME_WE)
-  set(embedded "${PROJECT_BINARY_DIR}/embedded/${name}_cl.c")
-  add_custom_command(OUTPUT "${embedded}" DEPENDS "${text}" cmake/embed.cmake VERBATIM
-                     COMMAND "${CMAKE_COMMAND}" "-DINPUT=${text}" "-DOUTPUT=${embedded}"
-                             -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake")
-  list(APPEND embedded_kernels "${embedded}")
-endforeach()
+# Sets `result` to C files that hold the text of the folder's kernels.
+function(embed_kernels result folder)
+  set(script "${PROJECT_SOURCE_DIR}/cmake/embed.cmake")
+  file(GLOB_RECURSE texts CONFIGURE_DEPENDS "${folder}/*.cl")
+  foreach(text IN LISTS texts)
+    get_filename_component(name "${text}" NAME_WE)
+    set(embedded "${PROJECT_BINARY_DIR}/embedded/${name}_cl.c")
+    add_custom_command(OUTPUT "${embedded}" DEPENDS "${text}" "${script}" VERBATIM
+                       COMMAND "${CMAKE_COMMAND}" "-DINPUT=${text}" "-DOUTPUT=${embedded}"
+                               -P "${script}")
+    list(APPEND files "${embedded}")
+  endforeach()
+  set(${result} ${files} PARENT_SCOPE)
+endfunction()
 
+embed_kernels(embedded_kernels kernels)
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS kernels/*.c pipeline/*.c)
 add_library(libburnish STATIC ${library_sources} ${embedded_kernels})
 set_target_properties(libburnish PROPERTIES OUTPUT_NAME burnish)

@@ -17,3 +17,5 @@ foreach(script IN LISTS scripts)
   add_test(NAME ${name} COMMAND pytest-3 -q -p no:cacheprovider "${script}")
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "BURNISH=$<TARGET_FILE:burnish>")
 endforeach()
+
+add_subdirectory(bench)

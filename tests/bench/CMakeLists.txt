@@ -1,0 +1,10 @@
+file(GLOB experiment_sources CONFIGURE_DEPENDS experiments/*.c)
+embed_kernels(untuned_kernels experiments)
+add_executable(experiments ${experiment_sources} ${untuned_kernels})
+target_link_libraries(experiments PRIVATE libburnish)
+
+file(GLOB count_source CONFIGURE_DEPENDS count.c)
+if(count_source)
+  add_executable(count_bench ${count_source})
+  target_link_libraries(count_bench PRIVATE libburnish)
+endif()
