@@ -45,7 +45,9 @@ def panel(left: int, machine: dict[str, str], rows: Rows, names: list[str]) -> l
             f'<rect x="{start:.1f}" y="{y + 3}" width="{max(end - start, 1):.1f}" '
             f'height="{ROW - 7}" fill="{MET if row["met"] else SHORT}"/>'
         )
-        parts.append(text(end + 5, y + 14, number(row["speed_up"])))
+        label = number(row["speed_up"])
+        backing = f'x="{end + 3:.1f}" y="{y + 3}" width="{8 * len(label)}" height="{ROW - 7}"'
+        parts += [f'<rect {backing} fill="#fff"/>', text(end + 5, y + 14, label)]
     return parts
 
 

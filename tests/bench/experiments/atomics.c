@@ -45,8 +45,9 @@ static void in_local(Lab *lab, const Plane *input, const Plane *counts)
 
 void try_atomics(Lab *lab)
 {
-    const int bytes = BINS * sizeof(uint32_t);
-    lab_on_host(lab, "c", in_plain_c, bytes, 1);
-    lab_on_device(lab, "global", in_global, bytes, 1);
-    lab_on_device(lab, "local", in_local, bytes, 1);
+    lab->result_width = BINS * sizeof(uint32_t);
+    lab->result_height = 1;
+    lab_on_host(lab, "c", in_plain_c);
+    lab_on_device(lab, "global", in_global);
+    lab_on_device(lab, "local", in_local);
 }

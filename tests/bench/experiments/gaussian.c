@@ -102,12 +102,10 @@ static void several_pixels(Lab *lab, const Plane *input, const Plane *output)
 
 void try_gaussian(Lab *lab)
 {
-    const int width = lab->input->width;
-    const int height = lab->input->height;
-    lab_on_host(lab, "c", in_plain_c, width, height);
-    lab_on_device(lab, "global", from_global, width, height);
-    lab_on_device(lab, "local", from_local, width, height);
-    lab_on_device(lab, "several", several_pixels, width, height);
+    lab_on_host(lab, "c", in_plain_c);
+    lab_on_device(lab, "global", from_global);
+    lab_on_device(lab, "local", from_local);
+    lab_on_device(lab, "several", several_pixels);
     AVBPrint chain;
     av_bprint_init(&chain, 0, AV_BPRINT_SIZE_AUTOMATIC);
     for (int i = 0; i < lab->number; i++)

@@ -74,8 +74,11 @@ bool lab_load(Lab *lab, const char *path)
                                            &(BurnishEngineParams){.observer = lab->observer})) &&
              lab_check(lab, burnish_reader_read(reader, frame, true)))
         lab->input = lab_pinned_frame(lab, frame->format, frame->width, frame->height);
-    if (lab->input && lab_check(lab, av_frame_copy(lab->input, frame)))
+    if (lab->input && lab_check(lab, av_frame_copy(lab->input, frame))) {
         lab_check(lab, av_frame_copy_props(lab->input, frame));
+        lab->result_width = lab->input->width;
+        lab->result_height = lab->input->height;
+    }
     av_frame_free(&frame);
     burnish_reader_close(&reader);
     return lab->pass.status >= 0;
@@ -148,9 +151,10 @@ static double host_trial(Lab *lab, void *subject, int repeats)
     return seconds_since(start);
 }
 
-void lab_on_host(Lab *lab, const char *name, HostVariant *variant, int width, int height)
+void lab_on_host(Lab *lab, const char *name, HostVariant *variant)
 {
-    HostRun run = {variant, lab_pinned_frame(lab, AV_PIX_FMT_GRAY8, width, height)};
+    HostRun run = {variant,
+                   lab_pinned_frame(lab, AV_PIX_FMT_GRAY8, lab->result_width, lab->result_height)};
     // Plain C has nothing to warm up, and may take seconds.
     if (run.output)
         lab_report(lab, name, median_time(lab, host_trial, &run, 1), run.output);
@@ -185,15 +189,16 @@ static void upload(Lab *lab, const AVFrame *frame, const Plane *plane)
                "upload the picture");
 }
 
-void lab_on_device(Lab *lab, const char *name, DeviceVariant *variant, int width, int height)
+void lab_on_device(Lab *lab, const char *name, DeviceVariant *variant)
 {
     Pass *pass = &lab->pass;
-    AVFrame *result = lab_pinned_frame(lab, AV_PIX_FMT_GRAY8, width, height);
+    AVFrame *result =
+        lab_pinned_frame(lab, AV_PIX_FMT_GRAY8, lab->result_width, lab->result_height);
     if (!result)
         return;
-    const size_t size = (size_t)result->linesize[0] * (size_t)height;
+    const size_t size = (size_t)result->linesize[0] * (size_t)result->height;
     DeviceRun run = {variant, pass_scratch(pass, lab->input->width, lab->input->height, 8),
-                     pass_scratch(pass, width, height, 8)};
+                     pass_scratch(pass, result->width, result->height, 8)};
     upload(lab, lab->input, &run.input);
     // Memory is reused, and the last variant's result must not pass for this one's.
     memset(result->data[0], 0, size);

@@ -17,9 +17,10 @@ typedef struct Lab {
     Queue queue;
     PassContext context;
     Pass pass;
-    AVFrame *input;   // in pinned memory
-    int number;       // the experiment's one parameter
-    cl_mem constants; // the experiment's own, for its variants
+    AVFrame *input;                  // in pinned memory
+    int number;                      // the experiment's one parameter
+    cl_mem constants;                // the experiment's own, for its variants
+    int result_width, result_height; // the input's, unless the experiment changes them
     const char *prefix;
     double patience; // a trial that takes longer than this many seconds is not repeated
 } Lab;
@@ -48,11 +49,10 @@ double lab_measure(Lab *lab, Trial *trial, void *subject, int least_repeats);
 // `result` may be NULL.
 void lab_report(Lab *lab, const char *name, double seconds, const AVFrame *result);
 
-// Variants write a result of `width` by `height`.
 typedef void HostVariant(Lab *lab, const AVFrame *input, AVFrame *output);
 typedef void DeviceVariant(Lab *lab, const Plane *input, const Plane *output);
-void lab_on_host(Lab *lab, const char *name, HostVariant *variant, int width, int height);
-void lab_on_device(Lab *lab, const char *name, DeviceVariant *variant, int width, int height);
+void lab_on_host(Lab *lab, const char *name, HostVariant *variant);
+void lab_on_device(Lab *lab, const char *name, DeviceVariant *variant);
 
 static inline uint8_t *row_of(const AVFrame *frame, int y)
 {

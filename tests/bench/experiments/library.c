@@ -11,16 +11,17 @@ static double kernel_trial(Lab *lab, void *ring, int repeats)
     return seconds * repeats;
 }
 
-double time_chain(Lab *lab, const char *text)
+double time_chain(Lab *lab, const char *chain)
 {
-    Chain chain = {0};
+    Chain parsed = {0};
     Stage *ring = NULL;
-    if (lab_check(lab, chain_parse(&chain, text, &lab->observer)))
-        lab_check(lab, ring_open(&ring, lab->device, chain.links, chain.count, 1, &lab->observer));
+    if (lab_check(lab, chain_parse(&parsed, chain, &lab->observer)))
+        lab_check(lab,
+                  ring_open(&ring, lab->device, parsed.links, parsed.count, 1, &lab->observer));
     const double seconds = lab_measure(lab, kernel_trial, ring, 1);
     if (ring)
         ring->close(ring);
-    chain_uninit(&chain);
+    chain_uninit(&parsed);
     return seconds;
 }
 
@@ -68,7 +69,8 @@ void try_chain(Lab *lab, const char *chain)
     Stream stream;
     stream_open(&stream, lab, chain, 1);
     stream_trial(lab, &stream, 1);
-    lab_report(lab, "burnish", time_chain(lab, chain), stream.result);
+    if (lab->pass.status >= 0)
+        lab_report(lab, "burnish", time_chain(lab, chain), stream.result);
     stream_close(&stream);
 }
 

@@ -96,12 +96,10 @@ static void recurrent_on_device(Lab *lab, const Plane *input, const Plane *outpu
 
 void try_window_sums(Lab *lab)
 {
-    const int width = lab->input->width;
-    const int height = lab->input->height;
-    lab_on_host(lab, "c-direct", direct_in_c, width, height);
-    lab_on_host(lab, "c-recurrent", recurrent_in_c, width, height);
-    lab_on_device(lab, "direct", direct_on_device, width, height);
-    lab_on_device(lab, "recurrent", recurrent_on_device, width, height);
+    lab_on_host(lab, "c-direct", direct_in_c);
+    lab_on_host(lab, "c-recurrent", recurrent_in_c);
+    lab_on_device(lab, "direct", direct_on_device);
+    lab_on_device(lab, "recurrent", recurrent_on_device);
     char chain[32];
     snprintf(chain, sizeof chain, "avgblur=%d", lab->number / 2);
     try_chain(lab, chain);

@@ -60,15 +60,14 @@ static void unrolled(Lab *lab, const Plane *input, const Plane *output)
 
 void try_unrolling(Lab *lab)
 {
-    const AVFrame *input = lab->input;
     Matrix matrix = make_matrix(lab);
     cl_int code = CL_SUCCESS;
     lab->constants = clCreateBuffer(lab->device->context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
                                     sizeof matrix.weights, matrix.weights, &code);
     pass_check(&lab->pass, code, "upload the weights");
-    lab_on_host(lab, "c", in_plain_c, input->width, input->height);
-    lab_on_device(lab, "rolled", rolled, input->width, input->height);
-    lab_on_device(lab, "unrolled", unrolled, input->width, input->height);
+    lab_on_host(lab, "c", in_plain_c);
+    lab_on_device(lab, "rolled", rolled);
+    lab_on_device(lab, "unrolled", unrolled);
     if (lab->constants)
         clReleaseMemObject(lab->constants);
     AVBPrint chain;
