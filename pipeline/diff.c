@@ -23,6 +23,7 @@ typedef struct Diff {
     CommonLayout layout;
     uint16_t rows[2][BURNISH_MAX_SIDE];
     Totals totals[sizeof PLANE_NAMES - 1];
+    BurnishOutputParams output;
     Sink *sink; // NULL if nothing is written
 } Diff;
 
@@ -126,6 +127,22 @@ static int compare_frames(Diff *diff)
     return status;
 }
 
+// The sink has made room for the first input's cover art and the like, and waits for their packets.
+static int read_frame(Diff *diff, int input)
+{
+    av_frame_free(&diff->frames[input]);
+    int status = 0;
+    while (status >= 0 && !diff->frames[input]) {
+        Item item;
+        status = reader_next(diff->readers[input], &item, true);
+        if (item.packet && diff->sink && input == 0)
+            status = sink_write(diff->sink, &item);
+        FFSWAP(AVFrame *, item.frame, diff->frames[input]);
+        item_free(&item);
+    }
+    return status;
+}
+
 // Input `longer` has given a frame where the other has ended.
 static int report_lengths(Diff *diff, int longer)
 {
@@ -133,7 +150,7 @@ static int report_lengths(Diff *diff, int longer)
     int64_t counts[2] = {diff->result->frames, diff->result->frames};
     int status = 0;
     for (; status >= 0; counts[longer]++)
-        status = burnish_reader_read(diff->readers[longer], diff->frames[longer], true);
+        status = read_frame(diff, longer);
     if (status != AVERROR_EOF)
         return status;
     return report_error(&params->observer, AVERROR(EINVAL),
@@ -148,7 +165,7 @@ static int compare_all(Diff *diff)
     for (;;) {
         bool ended[2];
         for (int i = 0; i < 2; i++) {
-            const int status = burnish_reader_read(diff->readers[i], diff->frames[i], true);
+            const int status = read_frame(diff, i);
             ended[i] = status == AVERROR_EOF;
             if (status < 0 && !ended[i])
                 return status;
@@ -164,15 +181,11 @@ static int compare_all(Diff *diff)
 static int open_sink(Diff *diff)
 {
     const BurnishDiffParams *params = diff->params;
-    // The sink would make room for every stream of its input, so it is shown the video alone.
-    const Demuxer *input = reader_demuxer(diff->readers[0]);
-    AVStream *video = input->video;
-    AVFormatContext format = {.nb_streams = 1, .streams = &video};
-    const Demuxer video_only = {
-        .format = &format, .video = video, .frame_rate = input->frame_rate, .known_streams = 1};
-    return sink_open(diff->sink, &params->output,
+    diff->output = params->output;
+    diff->output.no_audio = diff->output.no_subtitles = true;
+    return sink_open(diff->sink, &diff->output,
                      (const char *[]){params->inputs[0].path, params->inputs[1].path, NULL},
-                     &video_only, &params->observer);
+                     reader_demuxer(diff->readers[0]), &params->observer);
 }
 
 static int run(Diff *diff)
@@ -209,12 +222,8 @@ int burnish_diff(const BurnishDiffParams *params, BurnishDiffResult *result)
     diff->result = result;
     diff->sink = params->output.path ? &sink : NULL;
     int status = 0;
-    for (int i = 0; i < 2 && status >= 0; i++) {
-        diff->frames[i] = av_frame_alloc();
-        status = diff->frames[i]
-                     ? reader_open_input(&diff->readers[i], &params->inputs[i], &params->observer)
-                     : report_no_memory(&params->observer);
-    }
+    for (int i = 0; i < 2 && status >= 0; i++)
+        status = reader_open_input(&diff->readers[i], &params->inputs[i], &params->observer);
     if (status >= 0)
         status = run(diff);
     summarise(diff, result);
