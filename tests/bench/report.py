@@ -13,7 +13,8 @@ Saved = dict[str, Any]  # {"machine": {...}, "tables": {name: {"title", "columns
 def number(value: float | None) -> str:
     if value is None:
         return ""
-    return f"{value:,.0f}" if value >= 99.95 else f"{value:.1f}" if value >= 9.995 else f"{value:.2f}"
+    decimals = (value < 99.95) + (value < 9.995)
+    return f"{value:,.{decimals}f}"
 
 
 def print_row(cells: list[str]) -> None:
