@@ -22,7 +22,7 @@ static void in_plain_c(Lab *lab, const AVFrame *input, AVFrame *output)
 
 static void launch(Lab *lab, const char *entry, const Plane *input, const Plane *counts)
 {
-    static const ProgramSource source = {"untuned_histogram", untuned_histogram_cl, NULL};
+    static const ProgramSource source = {"untuned_histogram", {untuned_histogram_cl}, NULL};
     Pass *pass = &lab->pass;
     const Kernel *clear =
         pass_kernel(pass, &source, NULL, "clear", "-DDEPTH=8 -DITEM_ROWS=%d", lab->number);

@@ -71,7 +71,7 @@ static void in_plain_c(Lab *lab, const AVFrame *input, AVFrame *output)
 static void launch(Lab *lab, const char *entry, int item_rows, const Plane *input,
                    const Plane *output)
 {
-    static const ProgramSource source = {"untuned_gaussian", untuned_gaussian_cl, NULL};
+    static const ProgramSource source = {"untuned_gaussian", {untuned_gaussian_cl}, NULL};
     const Weights weights = make_weights();
     const Plane spare = pass_scratch(&lab->pass, input->shape.width, input->shape.height, 8);
     const Kernel *kernel = pass_kernel(&lab->pass, &source, NULL, entry,

@@ -74,7 +74,7 @@ static void recurrent_in_c(Lab *lab, const AVFrame *input, AVFrame *output)
 static void launch(Lab *lab, const char *entry, int item_columns, int item_rows, const Plane *input,
                    const Plane *output)
 {
-    static const ProgramSource source = {"untuned_sums", untuned_sums_cl, NULL};
+    static const ProgramSource source = {"untuned_sums", {untuned_sums_cl}, NULL};
     const Kernel *kernel = pass_kernel(&lab->pass, &source, NULL, entry,
                                        "-DDEPTH=8 -DRADIUS=%d -DRUN=%d", lab->number / 2, RUN);
     pass_launch(&lab->pass, kernel, divide_up(input->shape.width, item_columns),

@@ -39,7 +39,7 @@ static void in_plain_c(Lab *lab, const AVFrame *input, AVFrame *output)
 
 static void launch(Lab *lab, bool unrolled, const Plane *input, const Plane *output)
 {
-    static const ProgramSource source = {"untuned_convolution", untuned_convolution_cl, NULL};
+    static const ProgramSource source = {"untuned_convolution", {untuned_convolution_cl}, NULL};
     const Matrix matrix = make_matrix(lab);
     const Kernel *kernel = pass_kernel(&lab->pass, &source, NULL, "convolve",
                                        "-DDEPTH=8 -DKNOWN_SIDE=%d", unrolled ? matrix.side : 0);
