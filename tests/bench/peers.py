@@ -2,11 +2,11 @@
 
 import re
 import shutil
-import statistics
 import subprocess
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import opencv
@@ -42,18 +42,20 @@ def ffmpeg_peer(host: Host) -> Peer:
         said = host.run(*FFMPEG, "-benchmark", "-i", source, *graph, "-f", "null", "-").stderr
         return float(re.findall(rb"rtime=([\d.]+)s", said)[-1])
 
+    @cache
+    def seconds_each(source: Path, chain: str) -> float:
+        # The first frames pay for threads and buffers, so only those after them count. Noise only
+        # adds time, and in what is subtracted it would mislead: each figure is its runs' least.
+        first, runs = 3, 2 if host.is_gpu else 4
+        start = min(seconds(source, chain, first) for _ in range(runs))
+        more = max(first, int(0.3 * first / max(start, 0.001)))
+        return (min(seconds(source, chain, first + more) for _ in range(runs)) - start) / more
+
     def time(row: Row, frame: Frame) -> dict[str, float]:
         if not row.ffmpeg:
             return {}
         source = frame.for_ffmpeg(row)
-        # The first frames pay for threads and buffers, so only those after them count.
-        first = 3
-        start = seconds(source, row.ffmpeg, first)
-        more = max(3, int(0.3 * first / max(start, 0.002)))
-        runs = 1 if host.is_gpu else 3  # beside a GPU it is never near the fastest
-        total = statistics.median(seconds(source, row.ffmpeg, first + more) for _ in range(runs))
-        null = seconds(source, "null", first + more) - seconds(source, "null", first)
-        cost = (total - start - max(null, 0)) / more
+        cost = seconds_each(source, row.ffmpeg) - max(seconds_each(source, "null"), 0)
         return {row.ffmpeg.split("=")[0]: cost * 1e6} if cost > 0 else {}
 
     return Peer("FFmpeg", "", time)
