@@ -1,0 +1,7 @@
+file(GLOB experiment_sources CONFIGURE_DEPENDS experiments/*.c)
+embed_kernels(untuned_kernels experiments)
+add_executable(experiments ${experiment_sources} ${untuned_kernels})
+target_link_libraries(experiments PRIVATE libburnish)
+
+add_executable(count_bench count.c)
+target_link_libraries(count_bench PRIVATE libburnish)
