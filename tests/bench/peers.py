@@ -66,10 +66,10 @@ def npp_peer(host: Host) -> Peer | None:
     if not nvcc:
         return None
     program = host.folder / "npp"
-    source = Path(__file__).with_name("npp.cu")
-    libraries = ["-lnppif", "-lnppist", "-lnppc"]
+    source = Path(__file__).with_name("npp.c")
+    libraries = ["-lnppif", "-lnppist", "-lnppc", "-lm"]
     built = subprocess.run(
-        [nvcc, "-O2", "-std=c++17", str(source), "-o", str(program), *libraries],
+        [nvcc, "-O2", str(source), "-o", str(program), *libraries],
         capture_output=True,
     )
     if built.returncode:
