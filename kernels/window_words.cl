@@ -36,4 +36,28 @@ INLINE void load_window(uint words[][WORDS], Plane source, int left, int top, in
     }
 }
 
+// The word that starts at pixel `x` of such a row. Past the row's last pixel it holds rubbish.
+INLINE uint word_at(const uint *words, int x)
+{
+    const int index = x / WORD_PIXELS, shift = x % WORD_PIXELS;
+    const uint next = words[LEAST(index + 1, WORDS - 1)];
+    return shift ? permute(words[index], next, 0x3210 + 0x1111 * PIXEL_BYTES * shift)
+                 : words[index];
+}
+
+// Adds the word's pixels, each times the signed byte at its index in `weights`.
+INLINE uint add_dot(uint sum, uint word, uint weights)
+{
+#if PTX >= 61 && PIXEL_BYTES == 1
+    __asm__("dp4a.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(word), "r"(weights));
+#elif PTX >= 61
+    __asm__("dp2a.lo.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(word), "r"(weights));
+#else
+    UNROLL
+    for (int i = 0; i < WORD_PIXELS; i++)
+        sum += word_pixel(word, i, 0) * (char)(weights >> 8 * i);
+#endif
+    return sum;
+}
+
 #endif

@@ -1,13 +1,15 @@
 #include "filter.h"
-#include "weighted/separable.h"
 
-extern const char group_cl[], avgblur_direct_cl[], avgblur_running_cl[];
+extern const char group_cl[], window_words_cl[], avgblur_mean_cl[], avgblur_small_cl[],
+    avgblur_running_cl[];
 
-static const ProgramSource direct_source = SEPARABLE_SOURCE("avgblur", avgblur_direct_cl);
-static const ProgramSource running_source = {"avgblur", {group_cl, avgblur_running_cl}, NULL};
+static const ProgramSource small_source = {
+    "avgblur", {window_words_cl, avgblur_mean_cl, avgblur_small_cl}, NULL};
+static const ProgramSource running_source = {
+    "avgblur", {group_cl, avgblur_mean_cl, avgblur_running_cl}, NULL};
 
 enum {
-    MAX_DIRECT_RADIUS = 10, // on a GPU, up to here one pass of plain sums beats two of running ones
+    MAX_SMALL_RADIUS = 8, // on a GPU, up to here one pass beats two
     MAX_TINY_RADIUS = 5,
 };
 
@@ -21,14 +23,6 @@ typedef struct Box {
     int area;
     int64_t most_in_column, most_in_window;
 } Box;
-
-static Taps ones(int radius)
-{
-    Taps taps = {.radius = radius};
-    for (int i = 0; i <= 2 * radius; i++)
-        taps.weights[i] = 1;
-    return taps;
-}
 
 static const char *window_type(const Box *box)
 {
@@ -55,6 +49,18 @@ static void run_on_cpu(Pass *pass, const Box *box, const Plane *input, const Pla
     pass_launch(pass, kernel, 1, items,
                 ARGS(ARG_PLANE(input), ARG_PLANE(output), ARG_PLANE(&lines), ARG(box->radius),
                      ARG(box->area), ARG(band), ARG(margin)));
+}
+
+static void run_small_on_gpu(Pass *pass, const Box *box, const Plane *input, const Plane *output)
+{
+    const int tile_rows = 8;
+    const Kernel *kernel =
+        pass_kernel(pass, &small_source, NULL, "average",
+                    "-DDEPTH=%d -DRADIUS_X=%d -DRADIUS_Y=%d -DTILE_ROWS=%d",
+                    FFALIGN(input->depth, 8), box->radius.s[0], box->radius.s[1], tile_rows);
+    pass_launch(pass, kernel, divide_up(input->shape.width, 8),
+                divide_up(input->shape.height, tile_rows),
+                ARGS(ARG_PLANE(input), ARG_PLANE(output)));
 }
 
 static void run_on_gpu(Pass *pass, const Box *box, const Plane *input, const Plane *output)
@@ -95,13 +101,10 @@ static void filter_plane(Pass *pass, const void *untyped, const Plane *input, co
     const Box box = {{{radius_x, radius_y}}, area, white * (2 * radius_y + 1), white * area};
     if (pass_is_wide(pass))
         run_on_cpu(pass, &box, input, output);
-    else if (FFMAX(radius_x, radius_y) > MAX_DIRECT_RADIUS || box.most_in_window + area > 1 << 24)
-        run_on_gpu(pass, &box, input, output);
+    else if (FFMAX(radius_x, radius_y) <= MAX_SMALL_RADIUS)
+        run_small_on_gpu(pass, &box, input, output);
     else
-        separable_run(
-            pass, &direct_source,
-            &(Separable){ones(radius_x), ones(radius_y), false, {{(float)area, 1 / (float)area}}},
-            input, output);
+        run_on_gpu(pass, &box, input, output);
 }
 
 static void run(Pass *pass, const void *options, FilterFrames *frames)

@@ -4,15 +4,6 @@
 //   COLUMN_SUM  the type that holds a column's sum
 //   GROUP_SUM   the type that holds a window's
 
-// The estimate is at most one short, which the remainder shows.
-#define MEAN(sum, area) mean_of(TO(reals, sum), TO(naturals, sum), area)
-INLINE wholes mean_of(reals sum, naturals low_bits, int area)
-{
-    const wholes estimate = TO(wholes, sum * (1.0f / area));
-    const wholes remainder = as_wholes(low_bits - TO(naturals, estimate) * (uint)area);
-    return remainder > area / 2 ? estimate + 1 : estimate;
-}
-
 // The rows of the window around `y` that lie in the plane; x and y: its first and last. The edge
 // rows count z and w times more.
 INLINE int4 window_rows(Plane plane, int y, int radius)

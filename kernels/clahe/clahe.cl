@@ -12,10 +12,12 @@ INLINE void adjust_counts(uint *own, int2 range, float4 knobs, local uint *scrat
     }
     const uint cut = sum_all(all, scratch) - sum_all(kept, scratch);
     const int left_over = cut % bins, step = bins / MOST(left_over, 1);
+    int next = (MOST(OWN_BIN(0) - first, 0) + step - 1) / step * step;
     for (int i = 0; i < SHARE; i++) {
         const int place = OWN_BIN(i) - first;
         if (place >= 0 && place < bins)
-            own[i] += cut / bins + (place % step == 0 && place / step < left_over);
+            own[i] += cut / bins + (place == next && place < left_over * step);
+        next += place == next ? step : 0;
     }
 }
 

@@ -96,8 +96,12 @@ PIXEL_KERNEL apply_curve(INPUT(source), INPUT(table), OUTPUT(target))
 // A knot of the four curves around a cell, blended for a place in it.
 INLINE float blend_knot(const global uint *words, int knot, float across, float down)
 {
-    const uint upper = words[PIXEL_BYTES * knot], mask = (1 << 8 * PIXEL_BYTES) - 1;
-    const uint lower = PIXEL_BYTES == 1 ? upper >> 16 : words[2 * knot + 1];
+#if PIXEL_BYTES == 1
+    const uint upper = words[knot], lower = upper >> 16, mask = 0xff;
+#else
+    const ulong corners = ((const global ulong *)words)[knot];
+    const uint upper = corners, lower = corners >> 32, mask = 0xffff;
+#endif
     return between(between((int)(upper & mask), (int)(upper >> 8 * PIXEL_BYTES & mask), across),
                    between((int)(lower & mask), (int)(lower >> 8 * PIXEL_BYTES & mask), across),
                    down);

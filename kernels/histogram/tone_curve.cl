@@ -10,18 +10,26 @@
 #define GPU_UNROLL UNROLL
 #endif
 
-INLINE void store_knot(Plane tables, int2 grid, int knot, pixel value)
+#define OWN_KNOT(i) ((int)get_local_id(0) + (i)*GROUP)
+
+INLINE void store_knots(global pixel *table, int step, const pixel *own)
 {
-    if (grid.x * grid.y == 1) {
-        PIXEL_AT(tables, knot, 0) = value;
-        return;
-    }
-    // A cell at the frame's edge has the same tile at two or four of its corners.
+    GPU_UNROLL
+    for (int i = 0; i <= SHARE; i++)
+        if (OWN_KNOT(i) <= BINS)
+            table[OWN_KNOT(i) * step] = own[i];
+}
+
+// Writes a tile's curve where it is one of the four corners of a cell. A cell at the frame's edge
+// has the same tile at two or four of them.
+INLINE void store_in_cells(Plane tables, int2 grid, const pixel *own)
+{
     const int2 tile = (int2)((uint)get_global_id(1) % grid.x, (uint)get_global_id(1) / grid.x);
-    for (uint y = tile.y ? 2 * tile.y + 1 : 0; y <= 2 * tile.y + 2 + (tile.y == grid.y - 1); y++)
+    for (uint y = tile.y ? 2 * tile.y + 1 : 0; y <= 2 * tile.y + 2 + (tile.y == grid.y - 1); y++) {
         for (uint x = tile.x ? 2 * tile.x + 1 : 0; x <= 2 * tile.x + 2 + (tile.x == grid.x - 1);
              x++)
-            PIXEL_AT(tables, 4 * knot + y % 2 * 2 + x % 2, y / 2 * (grid.x + 1) + x / 2) = value;
+            store_knots(&PIXEL_AT(tables, y % 2 * 2 + x % 2, y / 2 * (grid.x + 1) + x / 2), 4, own);
+    }
 }
 
 // This work-item's share of the counts. Pixels beyond black and white count as black and white.
@@ -67,7 +75,7 @@ make_curve(INPUT(counts), INPUT(before), OUTPUT(state), OUTPUT(tables), int2 gri
     float moved = 0, old_knots[SHARE + 1];
     GPU_UNROLL
     for (int i = 0; i <= SHARE; i++) {
-        const int knot = LEAST((int)get_local_id(0) + i * GROUP, BINS);
+        const int knot = LEAST(OWN_KNOT(i), BINS);
         old_knots[i] = before[keep > 0 ? knot : 0];
         const float share = (float)pixels_up_to(totals, knot - 1) * (1.0f / totals.all);
         moved += fabs(share - before[keep > 0 ? BINS + 1 + knot : 0]);
@@ -76,9 +84,10 @@ make_curve(INPUT(counts), INPUT(before), OUTPUT(state), OUTPUT(tables), int2 gri
         sum_all(keep > 0 ? (uint)(moved * 0x1p16f) : 0, scratch) > CUT * BINS * 0x1p16f;
 
     const float4 surveyed = survey(totals, knobs);
+    pixel knots[SHARE + 1];
     GPU_UNROLL
     for (int i = 0; i <= SHARE; i++) {
-        const int knot = get_local_id(0) + i * GROUP;
+        const int knot = OWN_KNOT(i);
         if (knot > BINS)
             break;
         float code = curve_at(totals, surveyed, knot - 1, knot * BIN_CODES - 1);
@@ -87,6 +96,10 @@ make_curve(INPUT(counts), INPUT(before), OUTPUT(state), OUTPUT(tables), int2 gri
             code += (old_knots[i] - code) * keep;
         state[knot] = code;
         state[BINS + 1 + knot] = (float)pixels_up_to(totals, knot - 1) * (1.0f / totals.all);
-        store_knot(PLANE(tables), grid, knot, as_int(code + MANTISSA_ONE));
+        knots[i] = as_int(code + MANTISSA_ONE);
     }
+    if (grid.x * grid.y == 1)
+        store_knots((global pixel *)PLANE(tables).start, 1, knots);
+    else
+        store_in_cells(PLANE(tables), grid, knots);
 }

@@ -73,14 +73,14 @@ INLINE uint find_inside(const global uint *places, uint first, uint last)
 {
     const uint tops = 0x80008000;
     uint inside = 0;
+#define IS_INSIDE(place) (((place + (tops - first)) & (last + tops - place) & tops) == tops)
     UNROLL
-    for (int i = 0; i < STRIDE; i += REALS) {
-        const naturals place = *(const global naturals *)(places + i);
-        const wholes is_inside = ((place + (tops - first)) & (last + tops - place) & tops) == tops;
+    for (int i = 0; i < STRIDE; i += WIDE ? 16 : 4) {
 #if WIDE
-        inside |= true_bits(TO(char16, is_inside)) << i;
+        inside |= true_bits(TO(char16, IS_INSIDE(*(const global uint16 *)(places + i)))) << i;
 #else
-        inside |= (uint)is_inside << i;
+        const int4 bits = IS_INSIDE(*(const global uint4 *)(places + i)) & (int4)(1, 2, 4, 8);
+        inside |= (uint)(bits.x | bits.y | bits.z | bits.w) << i;
 #endif
     }
     return inside;
@@ -94,6 +94,27 @@ INLINE uint find_inside(const global uint *places, uint first, uint last)
 #define COUNT_BITS(word) (int)popcount(word)
 #endif
 
+// A GPU has few work-groups here, so each work-item keeps several accesses in flight.
+#define AT_ONCE (WIDE ? 1 : 8)
+#define RUN LEAST(16, (PIXEL_MAX + 1) / GROUP)
+
+// For pixel `first` of the patch and every GROUPth after it: its place, and its value's next
+// number.
+INLINE void take_numbers(uint *numbers, uint *places, global uint *counters, Patch patch, int first,
+                         int pixels, float per_row)
+{
+    int values[AT_ONCE];
+    UNROLL
+    for (int i = 0; i < AT_ONCE; i++) {
+        const int index = first + i * GROUP, y = (int)((index + 0.5f) * per_row);
+        places[i] = index - y * patch.levels.width + (y << 16);
+        values[i] = value_of(patch, places[i]);
+    }
+    UNROLL
+    for (int i = 0; i < AT_ONCE; i++)
+        numbers[i] = first + i * GROUP < pixels ? TAKE_NUMBER(&counters[values[i]]) : 0;
+}
+
 // A counting sort, by one work-group for each patch. The order among equals changes no result.
 KERNEL(GROUP, 1)
 sort_patches(INPUT(source), OUTPUT(levels), OUTPUT(places), SHARED(counters), Search search)
@@ -102,13 +123,15 @@ sort_patches(INPUT(source), OUTPUT(levels), OUTPUT(places), SHARED(counters), Se
     const Patch patch = find_patch(PLANE(source), PLANE(source), PLANE(levels), PLANE(places),
                                    search, get_global_id(1));
     global uint *counters = (global uint *)row_at(PLANE(counters), get_global_id(1));
-    const int item = get_local_id(0), lanes = LEAST(GROUP, 32);
+    const int item = get_local_id(0), pixels = patch.levels.width * patch.levels.height;
+    const float per_row = 1.0f / patch.levels.width, per_bucket = 1.0f / search.bucket;
     for (int value = item; value <= PIXEL_MAX; value += GROUP)
         counters[value] = 0;
     barrier(CLK_GLOBAL_MEM_FENCE);
-    for (int y = item / lanes; y < patch.levels.height; y += GROUP / lanes)
-        for (int x = item % lanes; x < patch.levels.width; x += lanes)
-            TAKE_NUMBER(&counters[value_at(patch, x, y)]);
+    for (int first = item; first < pixels; first += AT_ONCE * GROUP) {
+        uint places[AT_ONCE], numbers[AT_ONCE];
+        take_numbers(numbers, places, counters, patch, first, pixels, per_row);
+    }
     barrier(CLK_GLOBAL_MEM_FENCE);
 
     const int share = (PIXEL_MAX + 1) / GROUP;
@@ -117,19 +140,29 @@ sort_patches(INPUT(source), OUTPUT(levels), OUTPUT(places), SHARED(counters), Se
     for (int i = 0; i < (GROUP > 1 ? share : 0); i++)
         sum += own[i];
     sum = sum_before(sum, scratch);
-    for (int i = 0; i < share; i++) {
-        const uint count = own[i];
-        own[i] = sum;
-        sum += count;
+    for (int i = 0; i < share; i += RUN) {
+        uint counts[RUN];
+        UNROLL
+        for (int k = 0; k < RUN; k++)
+            counts[k] = own[i + k];
+        UNROLL
+        for (int k = 0; k < RUN; k++) {
+            own[i + k] = sum;
+            sum += counts[k];
+        }
     }
     barrier(CLK_GLOBAL_MEM_FENCE);
 
-    const float per_bucket = 1.0f / search.bucket;
-    for (int y = item / lanes; y < patch.levels.height; y += GROUP / lanes) {
-        for (int x = item % lanes; x < patch.levels.width; x += lanes) {
-            const int order = TAKE_NUMBER(&counters[value_at(patch, x, y)]);
-            ((global uint *)patch.places)[order] = x + (y << 16);
-            row_at(patch.levels, y)[x] = (int)((order + 0.5f) * per_bucket);
+    for (int first = item; first < pixels; first += AT_ONCE * GROUP) {
+        uint places[AT_ONCE], numbers[AT_ONCE];
+        take_numbers(numbers, places, counters, patch, first, pixels, per_row);
+        UNROLL
+        for (int i = 0; i < AT_ONCE; i++) {
+            if (first + i * GROUP < pixels) {
+                ((global uint *)patch.places)[numbers[i]] = places[i];
+                row_at(patch.levels, places[i] >> 16)[places[i] & 0xffff] =
+                    (int)(((int)numbers[i] + 0.5f) * per_bucket);
+            }
         }
     }
 }

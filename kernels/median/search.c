@@ -52,7 +52,8 @@ static void search_patches(Pass *pass, Search search, int patches, const Plane *
 static void search_deep(Pass *pass, Search search, const Plane *input, const Plane *output)
 {
     // Larger patches waste less on their halo; smaller ones have shorter buckets.
-    search.side = FFMAX(search.radius_x, search.radius_y) > 48 ? 256 : 128;
+    search.side =
+        FFMAX(search.radius_x, search.radius_y) > 48 ? 256 : 128 + 64 * !pass_is_wide(pass);
     const int width = search.side + 2 * search.radius_x;
     const int height = search.side + 2 * search.radius_y;
     search.bucket = FFALIGN(divide_up(width * height, LEVELS), STRIDE);

@@ -30,17 +30,8 @@ INLINE number add_weighed(number sum, number taps, uint bits)
                             as_uint8(__builtin_ia32_pmaddwd256(as_short16(taps.hi), weights)));
 #elif WIDE
     return sum + (taps & 0xffff) * (uint)(short)bits + (taps >> 16) * (uint)(short)(bits >> 16);
-#elif PTX >= 61 && TAPS == 4
-    __asm__("dp4a.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(taps), "r"(bits));
-    return sum;
-#elif PTX >= 61
-    __asm__("dp2a.lo.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(taps), "r"(bits));
-    return sum;
 #else
-    UNROLL
-    for (int i = 0; i < TAPS; i++)
-        sum += word_pixel(taps, i, 0) * (char)(bits >> 8 * i);
-    return sum;
+    return add_dot(sum, taps, bits);
 #endif
 }
 
@@ -111,16 +102,13 @@ KERNEL(1, 1) dense(INPUT(source), OUTPUT(target), float2 knobs)
 // Rows that are loaded together: all of them, if they fit the registers.
 #define BATCH (IS_UNROLLED && INPUT_ROWS * WORDS <= 72 ? INPUT_ROWS : 2)
 
-// The TAPS pixels from `x`. Those past the last word have no weight.
+// The TAPS pixels from `x`.
 INLINE number taps_at(const uint *words, int x)
 {
-    const int index = x / WORD_PIXELS, shift = x % WORD_PIXELS;
 #if TAPS == 1
-    return word_number(words[index], shift);
+    return word_number(words[x / WORD_PIXELS], x % WORD_PIXELS);
 #else
-    const uint next = words[LEAST(index + 1, WORDS - 1)];
-    return shift ? permute(words[index], next, 0x3210 + 0x1111 * PIXEL_BYTES * shift)
-                 : words[index];
+    return word_at(words, x);
 #endif
 }
 

@@ -79,7 +79,7 @@ static void large_frames_have_no_seams(void **state)
         skip();
     seed_random(4);
     static const int shapes[][3] = {
-        {AV_PIX_FMT_GRAY8, 1100, 40}, {AV_PIX_FMT_GRAY10, 2200, 9}, {AV_PIX_FMT_GRAY10, 140, 270}};
+        {AV_PIX_FMT_GRAY8, 1100, 40}, {AV_PIX_FMT_GRAY10, 2200, 9}, {AV_PIX_FMT_GRAY10, 200, 270}};
     for (int i = 0; i < COUNT(shapes); i++) {
         AVFrame *frame = random_frame(shapes[i][0], shapes[i][1], shapes[i][2], PATTERN_NOISE);
         FOR_EACH_DEVICE (device)
