@@ -15,11 +15,16 @@ enum {
 // A filter with a string option of this name gets that file as its `table`.
 #define TABLE_OPTION "csv"
 
+typedef struct Table {
+    AVIOContext *io;
+    int columns; // under the last heading; 0 before the first
+} Table;
+
 // The first member of every filter's options. The chain fills it in.
 typedef struct OptionsHeader {
     const AVClass *class;
-    AVExpr *enable;     // NULL for always
-    AVIOContext *table; // NULL unless the user has named one
+    AVExpr *enable; // NULL for always
+    Table *table;   // NULL unless the user has named one
 } OptionsHeader;
 
 // What one run of a filter works on.

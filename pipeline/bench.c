@@ -134,6 +134,10 @@ static int measure_all(Bench *bench, Device *device, BurnishBenchResult *result)
     int status = chain_parse(&chain, bench->params->chain, observer);
     if (status >= 0 && !chain.count)
         status = report_error(observer, AVERROR(EINVAL), "there is no chain to measure");
+    // The question is whether the chain keeps up while all of it is at work.
+    const int filters = chain.count;
+    for (int i = 0; i < filters && status >= 0; i++)
+        status = link_set(&chain.links[i], "enable", "1", observer);
     if (status >= 0)
         status = ring_open(&bench->ring, device, chain.links, chain.count, 1, observer);
     if (status >= 0)
@@ -145,6 +149,8 @@ static int measure_all(Bench *bench, Device *device, BurnishBenchResult *result)
     result->queues = bench->params->queues ? bench->params->queues : ring_default_queues(device);
     if (status >= 0)
         status = burnish_engine_open(&bench->engine, bench->params);
+    for (int i = 0; i < filters && status >= 0; i++)
+        status = burnish_engine_set(bench->engine, i, "enable", "1");
     if (status >= 0)
         status = measure(bench, ring_trial, 3 * result->queues, SAMPLE_SECONDS, &ring);
     if (status >= 0)

@@ -8,6 +8,11 @@
 
 #define BLANKS " \t\r\n"
 
+typedef struct TableFile {
+    OutputFile file;
+    Table table;
+} TableFile;
+
 static BurnishFilterInfo public_info(const Filter *filter)
 {
     return (BurnishFilterInfo){filter->name, filter->summary, filter->example, filter->notes,
@@ -81,7 +86,7 @@ void chain_uninit(Chain *chain)
 {
     for (Link *link = chain->links; link < chain->links + chain->count; link++) {
         if (link->table)
-            output_file_abandon(link->table, false);
+            output_file_abandon(&link->table->file, false);
         if (link->options)
             free_options(link->options);
         av_free(link->table);
@@ -104,11 +109,18 @@ int chain_open_tables(Chain *chain, bool overwrite, const BurnishObserver *obser
             return report_error(observer, AVERROR(EINVAL),
                                 "%s: %s takes a file that ends in .csv, not '%s'",
                                 link->filter->name, TABLE_OPTION, path);
-        link->table = av_malloc(sizeof *link->table);
+        for (const Link *other = chain->links; other < link; other++)
+            if (other->table && !strcmp(other->table->file.name, path))
+                return report_error(observer, AVERROR(EINVAL),
+                                    "two filters would write %s; give each a file of its own",
+                                    path);
+        link->table = av_mallocz(sizeof *link->table);
         if (!link->table)
             return report_no_memory(observer);
-        status = output_file_open(link->table, path, overwrite, (const char *[]){NULL}, observer);
-        ((OptionsHeader *)link->options)->table = link->table->io;
+        status =
+            output_file_open(&link->table->file, path, overwrite, (const char *[]){NULL}, observer);
+        link->table->table.io = link->table->file.io;
+        ((OptionsHeader *)link->options)->table = &link->table->table;
     }
     return status;
 }
@@ -118,7 +130,7 @@ int chain_commit_tables(Chain *chain)
     int status = 0;
     for (Link *link = chain->links; link < chain->links + chain->count && status >= 0; link++) {
         if (link->table) {
-            status = output_file_commit(link->table);
+            status = output_file_commit(&link->table->file);
             av_freep(&link->table);
             ((OptionsHeader *)link->options)->table = NULL;
         }

@@ -22,7 +22,7 @@ typedef struct Link {
     const Filter *filter;
     AVClass *class;
     void *options;
-    OutputFile *table;
+    struct TableFile *table;
     HostGraph *host_graph;
 } Link;
 

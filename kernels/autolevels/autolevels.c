@@ -43,15 +43,17 @@ static void plan(Pass *pass, const void *untyped, Tone *tone)
 {
     const LevelsOptions *options = untyped;
     const cl_int2 frame = tone->tiling.tile;
-    for (int axis = 0; axis < 2; axis++) {
-        const int room = frame.s[axis] - options->corner.s[axis];
-        if (room <= 0 && pass->status >= 0)
-            pass->status = report_error(pass->context->observer, AVERROR(EINVAL),
-                                        "autolevels: the roi %s lies outside the frame of %dx%d",
-                                        options->roi, frame.s[0], frame.s[1]);
-        tone->tiling.tile.s[axis] = av_clip(room, 1, options->size.s[axis]);
+    const cl_int2 room = {{frame.s[0] - options->corner.s[0], frame.s[1] - options->corner.s[1]}};
+    if (FFMIN(room.s[0], room.s[1]) > 0) {
+        tone->tiling.corner = options->corner;
+        for (int axis = 0; axis < 2; axis++)
+            tone->tiling.tile.s[axis] = FFMIN(room.s[axis], options->size.s[axis]);
+    } else if (tone->is_first && pass->status >= 0) {
+        // Later it would end a job that is under way, so the whole frame is measured instead.
+        pass->status = report_error(pass->context->observer, AVERROR(EINVAL),
+                                    "autolevels: the roi %s lies outside the frame of %dx%d",
+                                    options->roi, frame.s[0], frame.s[1]);
     }
-    tone->tiling.corner = options->corner;
     if (options->finds_borders)
         tone->borders = find_borders(pass, tone->brightness, tone->range);
     tone->knobs = (cl_float4){{options->low / 100, (100 - options->high) / 100, options->gain}};

@@ -25,11 +25,9 @@ static void plan(Pass *pass, const void *untyped, Tone *tone)
                             .across = tiles,
                             .down = tiles};
 
-    const int depth = tone->brightness->depth;
-    const int bin_codes = (1 << depth) / histogram_bins(depth);
-    const int bins = tone->range.s[1] / bin_codes - tone->range.s[0] / bin_codes + 1;
+    const int levels = ((tone->range.s[1] - tone->range.s[0]) >> (tone->brightness->depth - 8)) + 1;
     const double pixels = (double)tone->tiling.tile.s[0] * tone->tiling.tile.s[1];
-    const double limit = options->clip > 0 ? floor(options->clip * pixels / bins) : pixels;
+    const double limit = options->clip > 0 ? floor(options->clip * pixels / levels) : pixels;
     tone->knobs.s[0] = (float)av_clipd(limit, 1, pixels);
     tone->smoothing = options->smoothing;
 }

@@ -1,23 +1,31 @@
-// Cuts the counts off at knobs.x, and spreads what was cut over all bins as OpenCV does: evenly,
-// and what is left over one by one at equal steps.
+// Cuts the counts off at knobs.x, and spreads what was cut as OpenCV does: evenly, and what is left
+// over one by one at equal steps. That happens by 8-bit levels at every depth, since finer bins
+// hold too few pixels; the bins of a level keep their proportions, in units of 1 / LEVEL_BINS.
 #define ADJUSTS_COUNTS
+#define LEVEL_BINS (BINS / 256)
+#define OWN_LEVELS (SHARE / LEVEL_BINS)
+
 INLINE void adjust_counts(uint *own, int2 range, float4 knobs, local uint *scratch)
 {
-    const uint limit = (uint)knobs.x;
-    const int first = range.x / BIN_CODES, bins = range.y / BIN_CODES - first + 1;
-    uint all = 0, kept = 0;
-    for (int i = 0; i < SHARE; i++) {
-        all += own[i];
-        kept += own[i] = LEAST(own[i], limit);
+    uint in_level[OWN_LEVELS] = {0}, all = 0, kept = 0;
+    for (int i = 0; i < SHARE; i++)
+        in_level[i / LEVEL_BINS] += own[i];
+    for (int i = 0; i < OWN_LEVELS; i++) {
+        all += in_level[i];
+        kept += LEAST(in_level[i], (uint)knobs.x);
     }
     const uint cut = sum_all(all, scratch) - sum_all(kept, scratch);
-    const int left_over = cut % bins, step = bins / MOST(left_over, 1);
-    int next = (MOST(OWN_BIN(0) - first, 0) + step - 1) / step * step;
-    for (int i = 0; i < SHARE; i++) {
-        const int place = OWN_BIN(i) - first;
-        if (place >= 0 && place < bins)
-            own[i] += cut / bins + (place == next && place < left_over * step);
-        next += place == next ? step : 0;
+    const int2 ends = range / BIN_CODES;
+    const int first = ends.x / LEVEL_BINS, levels = ends.y / LEVEL_BINS - first + 1;
+    const int left_over = cut % levels, step = levels / MOST(left_over, 1);
+    for (int level = 0; level < OWN_LEVELS; level++) {
+        const int place = OWN_BIN(level * LEVEL_BINS) / LEVEL_BINS - first;
+        const uint added = cut / levels + (place % step == 0 && place < left_over * step);
+        const float scale =
+            LEVEL_BINS * (in_level[level] > knobs.x ? knobs.x / in_level[level] : 1);
+        for (int i = level * LEVEL_BINS; i < (level + 1) * LEVEL_BINS; i++)
+            if (OWN_BIN(i) >= ends.x && OWN_BIN(i) <= ends.y)
+                own[i] = (uint)(own[i] * scale + 0.5f) + added;
     }
 }
 

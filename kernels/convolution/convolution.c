@@ -8,6 +8,10 @@ extern const char convolution_cl[];
 static const ProgramSource dense_source = DENSE_SOURCE("convolution", convolution_cl);
 static const ProgramSource separable_source = SEPARABLE_SOURCE("convolution", convolution_cl);
 
+enum {
+    MAX_GAIN = 1000
+};
+
 typedef struct ConvolutionOptions {
     OptionsHeader header;
     char *text[MAX_PLANES];
@@ -16,16 +20,6 @@ typedef struct ConvolutionOptions {
     int planes;
     Matrix matrices[MAX_PLANES];
 } ConvolutionOptions;
-
-static int prepare(void *untyped, const BurnishObserver *observer)
-{
-    ConvolutionOptions *options = untyped;
-    int status = 0;
-    for (int i = 0; i < MAX_PLANES && status >= 0; i++)
-        status = matrix_parse(&options->matrices[i], options->text[i], (MatrixMode)options->mode[i],
-                              (const char[]){(char)('0' + i), 'm', '\0'}, observer);
-    return status;
-}
 
 static float factor_of(const ConvolutionOptions *options, int plane)
 {
@@ -41,11 +35,45 @@ static bool changes_nothing(const ConvolutionOptions *options, int plane)
            factor_of(options, plane) == 1 && options->bias[plane] == 0;
 }
 
+// Weights that cancel leave the rounding errors of their sum, and the factor magnifies those.
+static bool is_computable(const ConvolutionOptions *options, int plane)
+{
+    const Matrix *matrix = &options->matrices[plane];
+    const bool is_exact =
+        whole_weights_reach(matrix->weights, matrix->width * matrix->height) < 0x1p15;
+    return is_exact || matrix->magnitude * fabsf(factor_of(options, plane)) <= MAX_GAIN;
+}
+
+static int prepare(void *untyped, const BurnishObserver *observer)
+{
+    ConvolutionOptions *options = untyped;
+    int status = 0;
+    for (int i = 0; i < MAX_PLANES && status >= 0; i++) {
+        const char name[] = {(char)('0' + i), 'm', '\0'};
+        status = matrix_parse(&options->matrices[i], options->text[i], (MatrixMode)options->mode[i],
+                              name, observer);
+        if (status >= 0 && !is_computable(options, i))
+            status = report_error(observer, AVERROR(EINVAL),
+                                  "convolution: %s would magnify rounding errors over %d times; "
+                                  "use smaller whole weights, or a smaller %drdiv",
+                                  name, MAX_GAIN, i);
+    }
+    return status;
+}
+
+// Whose settings each plane takes.
+typedef struct Assignment {
+    const ConvolutionOptions *options;
+    int settings[MAX_PLANES];
+} Assignment;
+
 static void filter_plane(Pass *pass, const void *untyped, const Plane *input, const Plane *output)
 {
-    const ConvolutionOptions *options = untyped;
-    const Matrix *matrix = &options->matrices[input->index];
-    const cl_float2 knobs = {{factor_of(options, input->index), options->bias[input->index]}};
+    const Assignment *assignment = untyped;
+    const ConvolutionOptions *options = assignment->options;
+    const int own = assignment->settings[input->index];
+    const Matrix *matrix = &options->matrices[own];
+    const cl_float2 knobs = {{factor_of(options, own), options->bias[own]}};
     const int count = matrix->width * matrix->height;
     if (matrix->is_separable && (count > 9 || matrix->width != matrix->height)) {
         const double reach = ldexp(whole_weights_reach(matrix->weights, count), input->depth);
@@ -60,10 +88,15 @@ static void filter_plane(Pass *pass, const void *untyped, const Plane *input, co
 static void run(Pass *pass, const void *untyped, FilterFrames *frames)
 {
     const ConvolutionOptions *options = untyped;
+    Assignment assignment = {options, {0, 1, 2, 3}};
+    // A lone first matrix is meant for brightness, and would tint RGB if only green took it.
+    if (frame_matrix(frames->input->frame) == AVCOL_SPC_RGB && changes_nothing(options, 1) &&
+        changes_nothing(options, 2))
+        assignment.settings[1] = assignment.settings[2] = 0;
     int planes = options->planes;
     for (int i = 0; i < MAX_PLANES; i++)
-        planes &= ~(changes_nothing(options, i) << i);
-    filter_each_plane(pass, options, frames, planes, filter_plane);
+        planes &= ~(changes_nothing(options, assignment.settings[i]) << i);
+    filter_each_plane(pass, &assignment, frames, planes, filter_plane);
 }
 
 #define MATRIX(i)                                                                                  \
@@ -98,7 +131,7 @@ const Filter convolution_filter = {
     .example = "convolution='0 -1 0 -1 5 -1 0 -1 0'",
     .notes = "Equals FFmpeg's except at the edges, which FFmpeg mirrors. It also takes decimals, "
              "squares up to 31x31 and a negative bias, and obeys rdiv, which FFmpeg 5.1 ignores. "
-             "Planes are Y, U and V, or G, B and R.",
+             "Planes are Y, U and V, or G, B and R; on RGB a lone 0m acts on all three.",
     .options = options,
     .options_size = sizeof(ConvolutionOptions),
     .prepare = prepare,

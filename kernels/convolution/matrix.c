@@ -86,14 +86,13 @@ int matrix_parse(Matrix *matrix, const char *text, MatrixMode mode, const char *
     matrix->width = widths[mode];
     matrix->height = count / matrix->width;
 
-    double size = 0;
-    matrix->sum = 0;
+    matrix->sum = matrix->magnitude = 0;
     for (int i = 0; i < count; i++) {
         matrix->sum += matrix->weights[i];
-        size += fabs(matrix->weights[i]);
+        matrix->magnitude += fabs(matrix->weights[i]);
     }
     // Decimals that cancel, such as 0.1 + 0.2 - 0.3, leave a rounding error.
-    if (fabs(matrix->sum) < 1e-13 * size)
+    if (fabs(matrix->sum) < 1e-13 * matrix->magnitude)
         matrix->sum = 0;
     factor(matrix);
     return 0;

@@ -14,7 +14,7 @@ typedef enum MatrixMode {
 typedef struct Matrix {
     int width, height;
     double weights[MAX_DENSE_SIDE * MAX_DENSE_SIDE];
-    double sum;
+    double sum, magnitude; // of the weights, and of their absolute values
     bool is_separable;
     Taps across, down; // their product is the matrix; whole if its weights are
 } Matrix;

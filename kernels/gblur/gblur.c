@@ -37,7 +37,7 @@ static const AVOption options[] = {
 const Filter gblur_filter = {
     .name = "gblur",
     .summary = "Gaussian blur",
-    .example = "gblur=sigma=3:planes=1",
+    .example = "gblur=sigma=3",
     .notes = "A true Gaussian, where FFmpeg's is an approximation that `steps` improves. The "
              "fields of an interlaced frame are blurred apart, with half the vertical sigma.",
     .options = options,

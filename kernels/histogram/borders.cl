@@ -1,10 +1,11 @@
-// A line is border if nearly all of it is near black, near white, or the colour of the frame's
+// A line is border if nearly all of it is black, white, or the colour of the frame's
 // corner. A work-group looks for the first line that is not, from one side.
 
 #define SAMPLES 32
 #define STRAYS 2 // samples that may differ: dust, or the edge of a sprocket hole
 #define LEVEL (1 << (DEPTH - 8))
-#define SOFT_EDGE 3 // lines beyond a border that may be part of it
+#define NOISE (6 * LEVEL) // of a tape's black; any more would take in a pale sky
+#define SOFT_EDGE 3       // lines beyond a border that may be part of it
 
 INLINE bool is_border(Plane source, int side, int line, int2 range)
 {
@@ -19,8 +20,8 @@ INLINE bool is_border(Plane source, int side, int line, int2 range)
     for (int i = 0; i < SAMPLES; i++) {
         const int along = (2 * i + 1) * length / (2 * SAMPLES);
         const int value = PIXEL_AT(source, is_column ? across : along, is_column ? along : across);
-        strays += value > range.x + 16 * LEVEL && value < range.y - 16 * LEVEL &&
-                  MOST(value - corner, corner - value) > LEVEL;
+        strays += value > range.x + NOISE && value < range.y - NOISE &&
+                  MOST(value - corner, corner - value) > 2 * LEVEL;
     }
     return strays <= STRAYS;
 }

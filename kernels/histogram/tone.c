@@ -79,7 +79,8 @@ void tone_run(Pass *pass, const ProgramSource *source, const void *options, Filt
         pass_launch_pixels(pass, apply_kernel(pass, "find_brightness", depth), input,
                            ARGS(ARG_PLANE(&input[0]), ARG_PLANE(&input[1]), ARG_PLANE(&input[2]),
                                 ARG_PLANE(&brightness)));
-    Tone tone = {&brightness, frame_code_range(frame), whole_plane(input), .smoothing = 0};
+    Tone tone = {&brightness, frame_code_range(frame), frames->number == 0, whole_plane(input),
+                 .smoothing = 0};
     plan(pass, options, &tone);
 
     if (is_rgb && !tone.is_linear) {

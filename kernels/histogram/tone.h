@@ -9,6 +9,7 @@
 typedef struct Tone {
     const Plane *brightness; // luma, or the greatest of red, green and blue
     cl_int2 range;           // the codes of black and white
+    bool is_first;           // frame
     Tiling tiling;           // with several tiles, each pixel blends the four nearest curves
     Plane borders;           // as for histogram_count(), if it has memory
     cl_float4 knobs;         // for the filter's curve

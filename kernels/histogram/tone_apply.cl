@@ -16,7 +16,8 @@ INLINE float between(float a, float b, float share)
 
 INLINE float share_of_bin(uint code)
 {
-    return (code % BIN_CODES + 1) * (1.0f / BIN_CODES);
+    // The last knot stands for white, which is one code short of it.
+    return (code % BIN_CODES + (code == PIXEL_MAX)) * (1.0f / BIN_CODES);
 }
 
 INLINE int rounded(float value)
@@ -27,7 +28,7 @@ INLINE int rounded(float value)
 INLINE int through_curve(Plane table, uint code)
 {
     const global pixel *knots = &PIXEL_AT(table, valid(code) / BIN_CODES, 0);
-    return BIN_CODES == 1 ? knots[1]
+    return BIN_CODES == 1 ? knots[0]
                           : rounded(between(knots[0], knots[1], share_of_bin(valid(code))));
 }
 
@@ -67,8 +68,7 @@ PIXEL_KERNEL apply_curve(INPUT(source), INPUT(table), OUTPUT(target))
     words pairs[4];
     UNROLL
     for (int i = 0; i < 4; i++)
-        pairs[i] =
-            __builtin_astype(((const global unaligned_lanes *)(PLANE(table).start + 1))[i], words);
+        pairs[i] = __builtin_astype(((const global lanes *)PLANE(table).start)[i], words);
     const int top = get_global_id(1) * EACH_ROWS;
     for (int y = top; y < LEAST(top + EACH_ROWS, source.height); y++) {
         for (int x = 0; x < source.width; x += 32) {
@@ -117,9 +117,9 @@ PIXEL_KERNEL blend_curves(INPUT(source), INPUT(tables), OUTPUT(target), int2 gri
         const global uint *words = (const global uint *)row_at(tables, cell_y * (grid.x + 1));
         const uint code = valid(PIXEL_AT(source, x, y));
         const int knot = cell_x * cell_knots + code / BIN_CODES;
-        float result = blend_knot(words, knot + 1, across - cell_x, down - cell_y);
+        float result = blend_knot(words, knot, across - cell_x, down - cell_y);
         if (BIN_CODES > 1)
-            result = between(blend_knot(words, knot, across - cell_x, down - cell_y), result,
+            result = between(result, blend_knot(words, knot + 1, across - cell_x, down - cell_y),
                              share_of_bin(code));
         PIXEL_AT(PLANE(target), x, y) = rounded(result);
     }

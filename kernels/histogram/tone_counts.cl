@@ -6,7 +6,7 @@
 //     float4 survey(Totals totals, float4 knobs)
 //         What the curve depends on.
 //     float curve_at(Totals totals, float4 surveyed, int bin, float code)
-//         The new code for `code`, which is the last of `bin`. It is clamped to the range.
+//         The new code for `code`, which is the first of `bin`. It is clamped to the range.
 
 #define BIN_CODES ((PIXEL_MAX + 1) / BINS)
 #define SHARE (BINS / GROUP)
@@ -18,10 +18,10 @@ typedef struct {
     float black, white;
 } Totals;
 
-// From bin -1 on.
+// The last knot has a bin past the last.
 INLINE uint pixels_up_to(Totals totals, int bin)
 {
-    return bin < 0 ? 0 : totals.up_to[bin];
+    return totals.up_to[LEAST(bin, BINS - 1)];
 }
 
 // The bin of the pixel that has `rank` pixels before it.

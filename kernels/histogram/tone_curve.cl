@@ -1,8 +1,11 @@
-// A work-group makes one tile's curve. A curve has BINS + 1 knots: knot k is for the last code of
-// bin k - 1. A row of the state holds the knots, and then the share of the pixels up to each.
+// A work-group makes one tile's curve. A curve has BINS + 1 knots, each for the first code of its
+// bin. A row of the state holds the knots, and then the share of the pixels up to each: the
+// histogram that the smoothed curve stands for.
 
-// Pixels that move further than this share of all codes, on average, mean a cut.
+// Pixels that lie further from there than this share of all codes, on average, mean a cut.
 #define CUT 0.08f
+// The curve keeps up with a fade: it never stands for more than this share of the pixels wrongly.
+#define MAX_LAG 0.12f
 
 #if WIDE
 #define GPU_UNROLL
@@ -54,7 +57,9 @@ KERNEL(GROUP, 1)
 make_curve(INPUT(counts), INPUT(before), OUTPUT(state), OUTPUT(tables), int2 grid, int2 range,
            float4 knobs, float keep)
 {
-    local uint up_to[BINS], scratch[GROUP_SCRATCH];
+    local uint up_to[BINS], scratch[GROUP_SCRATCH], greatest_lag;
+    if (get_local_id(0) == 0)
+        greatest_lag = 0;
     const int tile = get_global_id(1);
     uint own[SHARE], sum = 0;
     load_counts(own, (const global uint *)row_at(PLANE(counts), tile), range, scratch);
@@ -72,16 +77,20 @@ make_curve(INPUT(counts), INPUT(before), OUTPUT(state), OUTPUT(tables), int2 gri
     const global float *before = (const global float *)row_at(PLANE(before), tile);
     global float *state = (global float *)row_at(PLANE(state), tile);
     // Unconditional loads, all ahead of their use: one work-group cannot hide their latency.
-    float moved = 0, old_knots[SHARE + 1];
+    float moved = 0, lag = 0, old_knots[SHARE + 1], shares[SHARE + 1], lags[SHARE + 1];
     GPU_UNROLL
     for (int i = 0; i <= SHARE; i++) {
         const int knot = LEAST(OWN_KNOT(i), BINS);
         old_knots[i] = before[keep > 0 ? knot : 0];
-        const float share = (float)pixels_up_to(totals, knot - 1) * (1.0f / totals.all);
-        moved += fabs(share - before[keep > 0 ? BINS + 1 + knot : 0]);
+        shares[i] = (float)pixels_up_to(totals, knot) * (1.0f / totals.all);
+        const float old_share = before[keep > 0 ? BINS + 1 + knot : 0];
+        lags[i] = keep > 0 ? old_share - shares[i] : 0;
+        moved += fabs(lags[i]);
+        lag = MOST(lag, fabs(lags[i]));
     }
-    const bool is_cut =
-        sum_all(keep > 0 ? (uint)(moved * 0x1p16f) : 0, scratch) > CUT * BINS * 0x1p16f;
+    atomic_max(&greatest_lag, as_uint(lag)); // floats above zero have the order of their bits
+    const bool is_cut = sum_all((uint)(moved * 0x1p16f), scratch) > CUT * BINS * 0x1p16f;
+    keep = is_cut ? 0 : LEAST(keep, MAX_LAG / MOST(as_float(greatest_lag), MAX_LAG));
 
     const float4 surveyed = survey(totals, knobs);
     pixel knots[SHARE + 1];
@@ -90,12 +99,12 @@ make_curve(INPUT(counts), INPUT(before), OUTPUT(state), OUTPUT(tables), int2 gri
         const int knot = OWN_KNOT(i);
         if (knot > BINS)
             break;
-        float code = curve_at(totals, surveyed, knot - 1, knot * BIN_CODES - 1);
+        float code = curve_at(totals, surveyed, knot, knot * BIN_CODES);
         code = CLAMP(code, totals.black, totals.white);
-        if (keep > 0 && !is_cut)
+        if (keep > 0)
             code += (old_knots[i] - code) * keep;
         state[knot] = code;
-        state[BINS + 1 + knot] = (float)pixels_up_to(totals, knot - 1) * (1.0f / totals.all);
+        state[BINS + 1 + knot] = shares[i] + lags[i] * keep;
         knots[i] = as_int(code + MANTISSA_ONE);
     }
     if (grid.x * grid.y == 1)

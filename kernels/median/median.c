@@ -70,7 +70,7 @@ static const AVOption options[] = {
 const Filter median_filter = {
     .name = "median",
     .summary = "Replace each pixel by the median of its window: removes specks, keeps edges",
-    .example = "median=radius=2:planes=1",
+    .example = "median=radius=2",
     .notes = "Equals FFmpeg's bit for bit, except that a window larger than the frame is not "
              "shrunk, and that the fields of an interlaced frame are filtered apart.",
     .options = options,

@@ -19,7 +19,7 @@ typedef struct ShowOptions {
 } ShowOptions;
 
 typedef struct Shown {
-    AVIOContext *table;
+    Table *table;
     int64_t number, time_us;
     int planes[MAX_PLANES]; // of each row of counts
     int count, bins;
@@ -28,23 +28,25 @@ typedef struct Shown {
 static void write_rows(const void *context, const void *data)
 {
     const Shown *shown = context;
-    if (avio_tell(shown->table) == 0) {
-        avio_printf(shown->table, "frame,time,plane");
+    AVIOContext *io = shown->table->io;
+    if (shown->table->columns != shown->bins) {
+        shown->table->columns = shown->bins;
+        avio_printf(io, "frame,time,plane");
         for (int bin = 0; bin < shown->bins; bin++)
-            avio_printf(shown->table, ",%d", bin);
-        avio_w8(shown->table, '\n');
+            avio_printf(io, ",%d", bin);
+        avio_w8(io, '\n');
     }
     const cl_uint *counts = data;
     for (int row = 0; row < shown->count; row++) {
-        avio_printf(shown->table, "%" PRId64 ",", shown->number);
+        avio_printf(io, "%" PRId64 ",", shown->number);
         // Whole numbers, because "%f" would follow the caller's locale.
         if (shown->time_us != AV_NOPTS_VALUE)
-            avio_printf(shown->table, "%s%" PRId64 ".%06" PRId64, shown->time_us < 0 ? "-" : "",
+            avio_printf(io, "%s%" PRId64 ".%06" PRId64, shown->time_us < 0 ? "-" : "",
                         FFABS(shown->time_us) / AV_TIME_BASE, FFABS(shown->time_us) % AV_TIME_BASE);
-        avio_printf(shown->table, ",%d", shown->planes[row]);
+        avio_printf(io, ",%d", shown->planes[row]);
         for (int bin = 0; bin < shown->bins; bin++)
-            avio_printf(shown->table, ",%u", *counts++);
-        avio_w8(shown->table, '\n');
+            avio_printf(io, ",%u", *counts++);
+        avio_w8(io, '\n');
     }
 }
 
@@ -141,7 +143,8 @@ const Filter showhist_filter = {
     .summary = "Draw the histograms over the picture, or write them to a file",
     .example = "showhist=planes=1:csv=luma.csv",
     .notes = "Panels show Y, U and V, or R, G and B. There is one bin a code up to 12 bits, and "
-             "4,096 bins above. The file's columns are frame, time in seconds, plane and the bins.",
+             "4,096 bins above. The file's columns are frame, time in seconds, plane and the bins; "
+             "the heading comes again if the depth changes.",
     .options = options,
     .options_size = sizeof(ShowOptions),
     .run = run,

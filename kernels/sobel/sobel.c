@@ -36,7 +36,7 @@ static const AVOption options[] = {
 const Filter sobel_filter = {
     .name = "sobel",
     .summary = "Show edges: the length of the gradient",
-    .example = "sobel=planes=1:scale=0.5",
+    .example = "sobel=scale=0.5",
     .notes = "Rounds to nearest where FFmpeg's rounds down, and continues the edges that FFmpeg "
              "mirrors.",
     .options = options,

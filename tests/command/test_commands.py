@@ -1,6 +1,6 @@
 import json
 
-from tools import ROOT, burnish
+from tools import ROOT, burnish, refused
 
 
 def test_bench_reports_its_figures(clip):
@@ -27,3 +27,8 @@ def test_every_option_is_in_the_manual():
     for name in [line.split()[1] for line in listed if line.startswith("  burnish")]:
         for line in burnish(f"{name} --help").stdout.decode().splitlines()[2:]:
             assert f"`{line.split()[0]}" in manual, line
+
+
+def test_bench_runs_filters_that_are_enabled_only_later(clip):
+    # Only a filter that runs finds that its region is outside the frame.
+    refused(f"bench {clip} -vf autolevels=roi=9x9+500+0:enable=0", 1, "outside the frame")

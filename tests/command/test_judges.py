@@ -125,7 +125,9 @@ def test_enable_picks_the_frames_that_ffmpeg_picks(clip, when):
 
 def test_gray_stays_gray_in_rgb():
     ffmpeg(f"{PICTURE} -frames:v 1 -vf format=gray,format=rgb24 in.png")
-    burnish("convert in.png -vf unsharp,autolevels,clahe,equalize,showhist -o out.png")
+    burnish(
+        "convert in.png -vf convolution=0|-1|0|-1|5|-1|0|-1|0,unsharp,autolevels,clahe,equalize,showhist -o out.png"
+    )
     result = np.frombuffer(pixels("out.png"), np.uint8).reshape(-1, 3)
     assert (result == result[:, :1]).all() and pixels("out.png") != pixels("in.png")
 
@@ -136,5 +138,6 @@ def test_the_counts_file_harms_no_other(clip):
     refused(f"{job}counts.csv", 1, "counts.csv", "exists")
     refused(f"{job}{clip} -y", 1, ".csv")
     refused(f"{job}new.csv,autolevels=roi=9x9+500+0", 1, "outside the frame")
+    refused(f"{job}new.csv,showhist=csv=new.csv", 1, "two filters")
     burnish(f"{job}counts.csv -y")
     assert len(Path("counts.csv").read_text().splitlines()) == 1 + 25 * 3

@@ -53,6 +53,7 @@ static void mistakes_are_named(void **state)
         {"convolution='1 1 1 1 0,5 1 1 1 1'", "point", "'0,5'"},
         {"convolution=1 1 1 1 nan 1 1 1 1", "0m", "nan"},
         {"convolution=1};kernel", "0m", "'1};kernel'"},
+        {"convolution=-40000 80001 -40000:0mode=row", "rounding errors", "0rdiv"},
         {"convolution=0m=", "0m has 0", "9, 25"},
         {"autolevels=60:40", "low", "high"},
         {"autolevels=roi=10x10", "WIDTHxHEIGHT+X+Y", "10x10"},

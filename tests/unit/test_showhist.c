@@ -39,8 +39,10 @@ static void check_counts(Device *device, AVFrame *frames[], const char *path)
     burnish_engine_close(&engine);
     FILE *file = fopen(path, "r");
     assert_non_null(file);
-    assert_int_equal(fscanf(file, "frame,time,plane,0,1,%*[0-9,]\n"), 0);
     for (int i = 0; i < FRAMES; i++) {
+        char line_end = 0;
+        if (i == 0 || depth_of(frames[i]) != depth_of(frames[i - 1]))
+            assert_int_equal(fscanf(file, "frame,time,plane,0,1,%*[0-9,]%c", &line_end), 1);
         assert_frames_equal(results[i], frames[i]);
         for (int row = 0; row < av_pix_fmt_count_planes(frames[i]->format); row++)
             check_row(file, frames[i], i);
@@ -63,7 +65,7 @@ static void counts_are_exact(void **state)
     for (int round = 0; round < rounds(16); round++) {
         AVFrame *frames[FRAMES];
         for (int i = 0; i < FRAMES; i++) {
-            frames[i] = random_planar_frame(depths[round % 3], 400, 60);
+            frames[i] = random_planar_frame(depths[(round + i / 4) % 3], 400, 60);
             frames[i]->pts = i;
             frames[i]->time_base = (AVRational){2, 1};
         }

@@ -16,7 +16,7 @@ typedef struct Counts {
 
 typedef struct ToneCase ToneCase;
 struct ToneCase {
-    // The code for the last code of each bin, after that for code -1.
+    // The new code for the first code of each bin, and for one past the last.
     void (*curve)(const ToneCase *test, Counts *counts, double *knots);
     int tiles;
     double knobs[3];
@@ -73,9 +73,9 @@ static void equalize(const ToneCase *test, Counts *counts, double *knots)
     const double darkest = counts->in[bin_of_rank(counts, 0)];
     double sum = 0;
     for (int knot = 0; knot <= counts->bins; knot++) {
-        sum += knot ? counts->in[knot - 1] : 0;
+        sum += knot < counts->bins ? counts->in[knot] : 0;
         knots[knot] = darkest == counts->all
-                          ? knot * counts->bin_codes - 1
+                          ? knot * counts->bin_codes
                           : counts->black + (counts->white - counts->black) * (sum - darkest) /
                                                 (counts->all - darkest);
     }
@@ -83,22 +83,34 @@ static void equalize(const ToneCase *test, Counts *counts, double *knots)
 
 static void clahe(const ToneCase *test, Counts *counts, double *knots)
 {
-    double *in = &counts->in[counts->black / counts->bin_codes];
-    const int bins = counts->white / counts->bin_codes - counts->black / counts->bin_codes + 1;
+    const int level_bins = counts->bins / 256;
+    const int first = counts->black / counts->bin_codes;
+    const int last = counts->white / counts->bin_codes;
+    const int levels = (last - first) / level_bins + 1;
     const double limit =
-        test->knobs[0] > 0 ? fmax(1, floor(test->knobs[0] * counts->all / bins)) : INFINITY;
+        test->knobs[0] > 0 ? fmax(1, floor(test->knobs[0] * counts->all / levels)) : counts->all;
+    double in_level[256] = {0};
     int cut = 0;
-    for (int i = 0; i < bins; i++)
-        cut += (int)fmax(0, in[i] - limit);
-    const int each = cut / bins;
-    for (int i = 0; i < bins; i++)
-        in[i] = fmin(in[i], limit) + each;
-    for (int i = 0, left_over = cut % bins; i < left_over; i++)
-        in[(ptrdiff_t)i * (bins / left_over)]++;
-    knots[0] = counts->black;
-    for (int bin = 0; bin < counts->bins; bin++)
-        knots[bin + 1] =
-            knots[bin] + (counts->white - counts->black) * counts->in[bin] / counts->all;
+    for (int bin = first; bin <= last; bin++)
+        in_level[(bin - first) / level_bins] += counts->in[bin];
+    for (int level = 0; level < levels; level++)
+        cut += (int)fmax(0, in_level[level] - limit);
+    int added[256] = {0};
+    for (int i = 0, left_over = cut % levels; i < left_over; i++)
+        added[(ptrdiff_t)i * (levels / left_over)] = 1;
+    double sum = 0;
+    for (int bin = 0; bin <= counts->bins; bin++) {
+        if (bin >= first && bin <= last) {
+            const int level = (bin - first) / level_bins;
+            const int spread = cut / levels + added[level];
+            // In single precision, so that halves round as they do on the device.
+            const float scale = (float)level_bins * fminf(1, (float)limit / (float)in_level[level]);
+            sum += floorf(fmaf((float)counts->in[bin], scale, 0.5F)) + (float)spread;
+        }
+        knots[bin] = sum;
+    }
+    for (int knot = 0; knot <= counts->bins; knot++)
+        knots[knot] = counts->black + (counts->white - counts->black) * knots[knot] / sum;
 }
 
 static void autolevels(const ToneCase *test, Counts *counts, double *knots)
@@ -116,14 +128,15 @@ static void autolevels(const ToneCase *test, Counts *counts, double *knots)
         to += share * (counts->white - to);
     }
     for (int knot = 0; knot <= counts->bins; knot++)
-        knots[knot] = counts->black + range * (knot * counts->bin_codes - 1 - from) / (to - from);
+        knots[knot] = counts->black + range * (knot * counts->bin_codes - from) / (to - from);
 }
 
 static double curves[MAX_TILES][MAX_TILES][MAX_BINS + 1];
 
 static double curve_at(const Counts *counts, const double *knots, int code)
 {
-    const double share = (code % counts->bin_codes + 1.0) / counts->bin_codes;
+    const double share =
+        (double)(code % counts->bin_codes + (code == UINT16_MAX)) / counts->bin_codes;
     knots += code / counts->bin_codes;
     return (1 - share) * av_clipd(knots[0], counts->black, counts->white) +
            share * av_clipd(knots[1], counts->black, counts->white);
@@ -344,6 +357,102 @@ static void curves_do_not_flicker_and_start_anew_at_a_cut(void **state)
     free_frames(frames, FRAMES + 1);
 }
 
+static void curves_keep_up_with_a_fade(void **state)
+{
+    (void)state;
+    enum {
+        FRAMES = 14
+    };
+    AVFrame *frames[FRAMES];
+    AVFrame *results[FRAMES];
+    for (int i = 0; i < FRAMES; i++) {
+        seed_random(7);
+        frames[i] = random_frame(AV_PIX_FMT_GRAY8, 40, 20, PATTERN_NOISE);
+        fade(frames[i], 60 + 2 * i, 8);
+    }
+    FOR_EACH_DEVICE (device) {
+        BurnishEngine *engine = open_engine(device, "equalize", 3);
+        assert_int_equal(run_engine(engine, frames, FRAMES, results, FRAMES), FRAMES);
+        burnish_engine_close(&engine);
+        for (int i = 0; i < 40 * 20; i++)
+            assert_true(abs(sample_at(results[FRAMES - 1], 0, i % 40, i / 40) -
+                            sample_at(results[0], 0, i % 40, i / 40)) < 0.15 * 255);
+        free_frames(results, FRAMES);
+    }
+    free_frames(frames, FRAMES);
+}
+
+// Small tiles, and a sky that is clipped to white: the first code of its bin.
+static void depth_does_not_change_the_look(void **state)
+{
+    (void)state;
+    seed_random(8);
+    AVFrame *shallow = random_frame(AV_PIX_FMT_YUV444P, 64, 48, PATTERN_NOISE);
+    AVFrame *deep = random_frame(AV_PIX_FMT_YUV444P16, 64, 48, PATTERN_FLAT);
+    fade(shallow, 90, 8);
+    for (int i = 0; i < 64 * 48; i++) {
+        if (i < 64 * 20)
+            set_sample(shallow, 0, i % 64, i / 64, 235);
+        set_sample(deep, 0, i % 64, i / 64, 256 * sample_at(shallow, 0, i % 64, i / 64));
+    }
+    static const char *const chains[] = {"equalize", "clahe=2:2", "autolevels=roi=full"};
+    FOR_EACH_DEVICE (device) {
+        for (int c = 0; c < COUNT(chains); c++) {
+            AVFrame *results[] = {filter_frame(device, chains[c], shallow),
+                                  filter_frame(device, chains[c], deep)};
+            for (int i = 0; i < 64 * 48; i++)
+                assert_true(abs(256 * sample_at(results[0], 0, i % 64, i / 64) -
+                                sample_at(results[1], 0, i % 64, i / 64)) < 3 * 256);
+            free_frames(results, 2);
+        }
+    }
+    av_frame_free(&shallow);
+    av_frame_free(&deep);
+}
+
+static void a_pale_sky_is_no_border_and_a_dark_scene_hides_none(void **state)
+{
+    (void)state;
+    seed_random(9);
+    AVFrame *frames[2];
+    for (int i = 0; i < 2; i++)
+        frames[i] = random_frame(AV_PIX_FMT_GRAY8, 60, 40, PATTERN_FLAT);
+    for (int y = 0; y < 40; y++) {
+        for (int x = 0; x < 60; x++) {
+            const bool is_bar = FFMIN(x, 59 - x) < 8;
+            set_sample(frames[0], 0, x, y,
+                       y < 14 ? random_between(240, 252) : random_between(60, 160));
+            set_sample(frames[1], 0, x, y, is_bar ? 0 : x == 30 ? 200 : random_between(9, 16));
+        }
+    }
+    FOR_EACH_DEVICE (device) {
+        AVFrame *results[] = {filter_frame(device, "autolevels", frames[0]),
+                              filter_frame(device, "autolevels=roi=full", frames[0]),
+                              filter_frame(device, "autolevels", frames[1])};
+        assert_frames_equal(results[0], results[1]);
+        assert_int_equal(darkest_inside(results[2], 8, 1), 0);
+        free_frames(results, COUNT(results));
+    }
+    free_frames(frames, 2);
+}
+
+static void a_roi_moved_out_of_the_frame_ends_no_job(void **state)
+{
+    (void)state;
+    seed_random(10);
+    AVFrame *frame = random_frame(AV_PIX_FMT_GRAY8, 30, 20, PATTERN_NOISE);
+    AVFrame *results[2];
+    fade(frame, 60, 2);
+    BurnishEngine *engine = open_engine(test_device(0), "autolevels=roi=full", 1);
+    assert_int_equal(burnish_engine_send(engine, frame), 0);
+    assert_int_equal(burnish_engine_set(engine, 0, "roi", "9x9+500+0"), 0);
+    assert_int_equal(run_engine(engine, &frame, 1, results, 2), 2);
+    assert_frames_equal(results[0], results[1]);
+    burnish_engine_close(&engine);
+    free_frames(results, 2);
+    av_frame_free(&frame);
+}
+
 int run_tone_tests(void)
 {
     const struct CMUnitTest tests[] = {
@@ -352,6 +461,10 @@ int run_tone_tests(void)
         cmocka_unit_test(autolevels_follows_its_reference),
         cmocka_unit_test(a_large_frame_is_counted_right),
         cmocka_unit_test(autolevels_leaves_out_borders),
+        cmocka_unit_test(curves_keep_up_with_a_fade),
+        cmocka_unit_test(depth_does_not_change_the_look),
+        cmocka_unit_test(a_pale_sky_is_no_border_and_a_dark_scene_hides_none),
+        cmocka_unit_test(a_roi_moved_out_of_the_frame_ends_no_job),
         cmocka_unit_test(curves_do_not_flicker_and_start_anew_at_a_cut),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -72,8 +72,9 @@ static void check_convolution(Convolution *c)
         for (int i = 0; i < c->width * c->height; i++)
             av_bprintf(&chain, "%.17g%c", c->weights[i], (i + 1) % c->width ? ' ' : '|');
         AVFrame *frame = random_planar_frame(c->depth, c->width * c->height > 49 ? 140 : 600, 40);
+        const bool takes_all = plane == 0 && frame_matrix(frame) == AVCOL_SPC_RGB;
         FOR_EACH_DEVICE (device)
-            check_filter(device, chain.str, frame, 1 << plane, convolve, c,
+            check_filter(device, chain.str, frame, takes_all ? 7 : 1 << plane, convolve, c,
                          c->largest ? 0 : float_tolerance(c->depth));
         av_frame_free(&frame);
         av_bprint_finalize(&chain, NULL);
