@@ -23,7 +23,7 @@ find_package(PkgConfig REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(FFMPEG REQUIRED IMPORTED_TARGET
-                  libavcodec>=59.37 libavformat libavfilter libavutil libswscale)
+                  libavcodec>=59.37 libavformat libavfilter libavutil libswresample libswscale)
 pkg_check_modules(SDL2 REQUIRED IMPORTED_TARGET sdl2)
 
 file(GLOB_RECURSE kernel_texts CONFIGURE_DEPENDS kernels/*.cl)

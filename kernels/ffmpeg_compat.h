@@ -56,15 +56,30 @@ static inline void decoder_allow_threaded_buffers(AVCodecContext *decoder)
 #endif
 }
 
-// Ends with AV_PIX_FMT_NONE; NULL if the encoder takes any.
-static inline const enum AVPixelFormat *encoder_pixel_formats(const AVCodec *codec)
-{
 #if FFMPEG_7_1
-    const void *formats = NULL;
-    avcodec_get_supported_config(NULL, codec, AV_CODEC_CONFIG_PIX_FORMAT, 0, &formats, NULL);
-    return formats;
+static inline const void *encoder_config(const AVCodec *codec, enum AVCodecConfig config)
+{
+    const void *values = NULL;
+    avcodec_get_supported_config(NULL, codec, config, 0, &values, NULL);
+    return values;
+}
+#define ENCODER_LIST(codec, member, config) encoder_config(codec, AV_CODEC_CONFIG_##config)
 #else
-    return codec->pix_fmts;
+#define ENCODER_LIST(codec, member, config) ((codec)->member)
+#endif
+
+// These end with AV_PIX_FMT_NONE, AV_SAMPLE_FMT_NONE and 0. NULL if the encoder takes any.
+#define encoder_pixel_formats(codec) ENCODER_LIST(codec, pix_fmts, PIX_FORMAT)
+#define encoder_sample_formats(codec) ENCODER_LIST(codec, sample_fmts, SAMPLE_FORMAT)
+#define encoder_sample_rates(codec) ENCODER_LIST(codec, supported_samplerates, SAMPLE_RATE)
+
+// Newer encoders would write the record beside the one that we do.
+static inline void frame_drop_exif(AVFrame *frame)
+{
+#if LIBAVUTIL_VERSION_INT >= AV_VERSION_INT(60, 10, 100)
+    av_frame_remove_side_data(frame, AV_FRAME_DATA_EXIF);
+#else
+    (void)frame;
 #endif
 }
 

@@ -94,13 +94,13 @@ static AVBufferRef *create(void *opaque, size_t size)
 
 void host_pool_init(HostPool *pool, Device *device, const BurnishObserver *observer)
 {
-    *pool = (HostPool){.device = device_retain(device), .observer = observer};
+    *pool = (HostPool){.device = device ? device_retain(device) : NULL, .observer = observer};
     pthread_mutex_init(&pool->lock, NULL);
 }
 
 void host_pool_uninit(HostPool *pool)
 {
-    if (!pool->device)
+    if (!pool->observer)
         return;
     av_buffer_pool_uninit(&pool->buffers);
     pthread_mutex_destroy(&pool->lock);
@@ -114,17 +114,17 @@ int host_pool_get(HostPool *pool, AVFrame *frame, int width, int height)
     pthread_mutex_lock(&pool->lock);
     if (!pool->buffers || size != pool->buffer_size) {
         av_buffer_pool_uninit(&pool->buffers);
-        pool->buffers = av_buffer_pool_init2(size, pool, create, NULL);
+        pool->buffers = pool->device ? av_buffer_pool_init2(size, pool, create, NULL)
+                                     : av_buffer_pool_init(size, av_buffer_alloc);
         pool->buffer_size = size;
     }
     frame->buf[0] = pool->buffers ? av_buffer_pool_get(pool->buffers) : NULL;
     const cl_int failure = pool->failure;
     pthread_mutex_unlock(&pool->lock);
-    if (!frame->buf[0]) {
-        report_opencl(pool->observer, failure ? failure : CL_OUT_OF_HOST_MEMORY,
-                      "allocate a frame in host memory");
-        return AVERROR(ENOMEM);
-    }
+    if (!frame->buf[0] && failure)
+        return report_opencl(pool->observer, failure, "allocate a frame in host memory");
+    if (!frame->buf[0])
+        return report_no_memory(pool->observer);
     for (int plane = 0; plane < layout.planes; plane++) {
         frame->data[plane] = frame->buf[0]->data + layout.offset[plane];
         frame->linesize[plane] = layout.pitch[plane];

@@ -15,6 +15,7 @@ typedef struct HostPool {
     cl_int failure;
 } HostPool;
 
+// Without a device it gives ordinary memory, which is not cleared.
 void host_pool_init(HostPool *pool, Device *device, const BurnishObserver *observer);
 void host_pool_uninit(HostPool *pool);
 

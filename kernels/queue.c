@@ -15,14 +15,20 @@ static void free_first_idle(Queue *queue)
 {
     Block *block = queue->idle;
     queue->idle = block->next;
+    queue->bytes -= block->size;
     clReleaseMemObject(block->memory);
     av_free(block);
 }
 
-void queue_close(Queue *queue)
+void queue_trim(Queue *queue)
 {
     while (queue->idle)
         free_first_idle(queue);
+}
+
+void queue_close(Queue *queue)
+{
+    queue_trim(queue);
     if (queue->handle)
         clReleaseCommandQueue(queue->handle);
     queue->handle = NULL;
@@ -50,6 +56,8 @@ cl_int queue_take_block(Queue *queue, size_t size, Block **block)
     **block = (Block){.home = queue, .memory = memory, .size = size};
     if (!memory)
         av_freep(block);
+    else
+        queue->bytes += size;
     return code;
 }
 

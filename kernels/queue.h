@@ -16,10 +16,14 @@ typedef struct Queue {
     cl_command_queue handle;
     int index;
     Block *idle;
+    size_t bytes; // of all its blocks
 } Queue;
 
 cl_int queue_open(Queue *queue, Device *device, int index, bool profiled);
 void queue_close(Queue *queue);
+
+// Frees its idle blocks.
+void queue_trim(Queue *queue);
 
 cl_int queue_take_block(Queue *queue, size_t size, Block **block);
 

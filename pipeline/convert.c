@@ -1,30 +1,19 @@
+#include "convert.h"
+
+#include "output_folder.h"
 #include "reader.h"
+#include "sequence.h"
 #include "sink.h"
 
-// The job's length, as far as the input's header tells.
-typedef struct Extent {
-    double start, seconds;
-    int64_t frame_limit;
-} Extent;
-
-static Extent extent_of(const Demuxer *demuxer, const BurnishInputParams *input)
+static double fraction_done(const Demuxer *input, const AVFrame *frame)
 {
-    const int64_t duration = demuxer->format->duration;
-    return (Extent){(double)demuxer->origin_us / AV_TIME_BASE,
-                    duration > 0 ? (double)duration / AV_TIME_BASE : 0, input->frame_limit};
-}
-
-static double fraction_done(Extent extent, const AVFrame *frame, int64_t frames)
-{
-    const double time = (double)frame->pts * av_q2d(frame->time_base) - extent.start;
-    const double by_time = extent.seconds > 0 ? av_clipd(time / extent.seconds, 0, 1) : -1;
-    const double by_count = extent.frame_limit ? (double)frames / (double)extent.frame_limit : -1;
-    return FFMAX(by_time, by_count);
+    const int64_t done = to_microseconds(frame->pts, frame->time_base) - input->origin_us;
+    return input->length_us ? av_clipd((double)done / (double)input->length_us, 0, 1) : -1;
 }
 
 static int run(BurnishReader *reader, Sink *sink, const BurnishConvertParams *params)
 {
-    const Extent extent = extent_of(reader_demuxer(reader), &params->input);
+    const Demuxer *input = reader_demuxer(reader);
     int status = reader_start(reader, &params->engine);
     while (status >= 0) {
         Item item;
@@ -34,13 +23,13 @@ static int run(BurnishReader *reader, Sink *sink, const BurnishConvertParams *pa
         if (status >= 0 && item.frame && params->progress)
             params->progress(
                 params->opaque,
-                &(BurnishProgress){sink->frames, fraction_done(extent, item.frame, sink->frames)});
+                &(BurnishProgress){sink->frames, fraction_done(input, item.frame)});
         item_free(&item);
     }
     return status == AVERROR_EOF ? 0 : status;
 }
 
-int burnish_convert(const BurnishConvertParams *params)
+int convert_clip(const BurnishConvertParams *params)
 {
     const BurnishObserver *observer = &params->engine.observer;
     BurnishReader *reader = NULL;
@@ -49,10 +38,18 @@ int burnish_convert(const BurnishConvertParams *params)
         Sink sink;
         status =
             sink_open(&sink, &params->output, params->input.path, reader_demuxer(reader), observer);
+        sink.encoder.threads = source_threads(reader_source(reader));
         if (status >= 0)
             status = run(reader, &sink, params);
         status = sink_close(&sink, status);
     }
     burnish_reader_close(&reader);
     return status;
+}
+
+int burnish_convert(const BurnishConvertParams *params)
+{
+    const BurnishInputParams *input = &params->input;
+    const bool is_set = !is_sequence(input) && (names_many(input) || names_folder(params->output.path));
+    return is_set ? convert_set(params) : convert_clip(params);
 }

@@ -1,24 +1,72 @@
 #include "decoder.h"
 
+#include "dv.h"
+#include "engine.h"
 #include "ffmpeg_compat.h"
+#include "photo_tags.h"
+#include "side_data.h"
+
+#include <libavutil/avstring.h>
+
+enum {
+    LEAP_US = AV_TIME_BASE / 4 // a frame this much later than expected may have a wrong time
+};
 
 static int get_buffer(AVCodecContext *codec, AVFrame *frame, int flags)
 {
     Decoder *decoder = codec->opaque;
-    if (!format_is_uploadable(frame->format))
+    const Demuxer *demuxer = decoder->demuxer;
+    int status = atomic_load(&decoder->failure);
+    if (status >= 0)
+        status = check_frame_size(demuxer->name, codec->width, codec->height, demuxer->observer);
+    if (status >= 0 && !(decoder->params.allocate && format_is_uploadable(frame->format) &&
+                         (codec->codec->capabilities & AV_CODEC_CAP_DR1)))
         return avcodec_default_get_buffer2(codec, frame, flags);
-    int width = frame->width;
-    int height = frame->height;
-    int alignments[AV_NUM_DATA_POINTERS];
-    avcodec_align_dimensions2(codec, &width, &height, alignments);
-    return host_pool_get(&decoder->pool, frame, width, height);
+    if (status >= 0) {
+        int width = frame->width;
+        int height = frame->height;
+        int alignments[AV_NUM_DATA_POINTERS];
+        avcodec_align_dimensions2(codec, &width, &height, alignments);
+        status = decoder->params.allocate(decoder->params.opaque, frame, width, height);
+    }
+    if (status < 0)
+        atomic_store(&decoder->failure, status);
+    return status;
 }
 
-int decoder_open(Decoder *decoder, const Demuxer *demuxer, BurnishFields fields, Device *device)
+void decoder_note_error(const AVCodecContext *codec, const char *message)
+{
+    // Sound files from cameras and cutters draw these.
+    static const char *const harmless[] = {"APP", "SEI", "mmco", "co located POCs", "EXIF"};
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(harmless); i++)
+        if (strstr(message, harmless[i]))
+            return;
+    if (codec->get_buffer2 == get_buffer)
+        atomic_store(&((Decoder *)codec->opaque)->complained, true);
+}
+
+static const AVCodec *find_decoder(const AVStream *stream)
+{
+    const enum AVCodecID id = stream->codecpar->codec_id;
+    const AVCodec *type = NULL;
+    // FFmpeg's own decoders pass over WebM's alpha.
+    if ((id == AV_CODEC_ID_VP8 || id == AV_CODEC_ID_VP9) &&
+        av_dict_get(stream->metadata, "alpha_mode", NULL, 0))
+        type = avcodec_find_decoder_by_name(id == AV_CODEC_ID_VP8 ? "libvpx" : "libvpx-vp9");
+    return type ? type : avcodec_find_decoder(id);
+}
+
+int decoder_open(Decoder *decoder, const Demuxer *demuxer, const DecoderParams *params)
 {
     const AVStream *stream = demuxer->video;
-    *decoder = (Decoder){.demuxer = demuxer, .fields = fields, .last_pts = AV_NOPTS_VALUE};
-    const AVCodec *type = avcodec_find_decoder(stream->codecpar->codec_id);
+    *decoder = (Decoder){
+        .demuxer = demuxer,
+        .params = *params,
+        .last_pts = AV_NOPTS_VALUE,
+        .next_pts = av_rescale_q(demuxer->origin_us - demuxer->skipped_us, AV_TIME_BASE_Q,
+                                 stream->time_base),
+    };
+    const AVCodec *type = find_decoder(stream);
     if (!type)
         return report_error(demuxer->observer, AVERROR_DECODER_NOT_FOUND,
                             "%s: this FFmpeg has no decoder for its video (%s)", demuxer->name,
@@ -27,14 +75,13 @@ int decoder_open(Decoder *decoder, const Demuxer *demuxer, BurnishFields fields,
     if (!codec || avcodec_parameters_to_context(codec, stream->codecpar) < 0)
         return report_no_memory(demuxer->observer);
     codec->pkt_timebase = stream->time_base;
-    codec->thread_count = 0;
+    codec->thread_count = params->threads;
+    if (demuxer->is_still)
+        codec->thread_type = FF_THREAD_SLICE;
     codec->flags |= AV_CODEC_FLAG_UNALIGNED; // or a crop on the left is rounded down
-    if (device && (type->capabilities & AV_CODEC_CAP_DR1)) {
-        host_pool_init(&decoder->pool, device, demuxer->observer);
-        codec->opaque = decoder;
-        codec->get_buffer2 = get_buffer;
-        decoder_allow_threaded_buffers(codec);
-    }
+    codec->opaque = decoder;
+    codec->get_buffer2 = get_buffer;
+    decoder_allow_threaded_buffers(codec);
     const int status = avcodec_open2(codec, type, NULL);
     if (status < 0)
         return report_error(demuxer->observer, status, "%s: cannot start the %s decoder: %s",
@@ -45,18 +92,28 @@ int decoder_open(Decoder *decoder, const Demuxer *demuxer, BurnishFields fields,
 void decoder_close(Decoder *decoder)
 {
     avcodec_free_context(&decoder->codec);
-    host_pool_uninit(&decoder->pool);
+    packet_queue_free(&decoder->tagged);
+    av_frame_free(&decoder->ahead);
 }
 
-static bool is_damage(int status)
+// Counts damage, and gives 1 for it.
+static int check_codec(Decoder *decoder, int status)
 {
-    return status < 0 && status != AVERROR(EAGAIN) && status != AVERROR_EOF &&
-           status != AVERROR(ENOMEM);
+    const int failure = atomic_load(&decoder->failure);
+    if (failure < 0)
+        return failure;
+    if (status == AVERROR(ENOMEM))
+        return report_no_memory(decoder->demuxer->observer);
+    if (status >= 0 || status == AVERROR(EAGAIN) || status == AVERROR_EOF)
+        return FFMIN(status, 0);
+    atomic_store(&decoder->complained, false);
+    decoder->damaged++;
+    return 1;
 }
 
-static int check_memory(const Decoder *decoder, int status)
+static bool is_dv(const Decoder *decoder)
 {
-    return status == AVERROR(ENOMEM) ? report_no_memory(decoder->demuxer->observer) : status;
+    return decoder->codec->codec_id == AV_CODEC_ID_DVVIDEO;
 }
 
 int decoder_send(Decoder *decoder, const AVPacket *packet)
@@ -64,11 +121,16 @@ int decoder_send(Decoder *decoder, const AVPacket *packet)
     // An empty packet, which repeats the last frame in AVI, would end the decoder's stream.
     if (packet && !packet->size)
         return 0;
+    const Demuxer *demuxer = decoder->demuxer;
+    if (packet && packet->pts != AV_NOPTS_VALUE && (demuxer->pictures.count || is_dv(decoder))) {
+        const int status = packet_queue_add(&decoder->tagged, packet, demuxer->observer);
+        if (status < 0)
+            return status;
+    }
     const int64_t start = clock_ns();
-    const int status = avcodec_send_packet(decoder->codec, packet);
-    report_span(decoder->demuxer->observer, BURNISH_WORK_DECODE, start);
-    decoder->damaged += is_damage(status);
-    return is_damage(status) ? 0 : check_memory(decoder, status);
+    const int status = check_codec(decoder, avcodec_send_packet(decoder->codec, packet));
+    report_span(demuxer->observer, BURNISH_WORK_DECODE, start);
+    return FFMIN(status, 0);
 }
 
 static void settle_time(Decoder *decoder, AVFrame *frame)
@@ -78,7 +140,6 @@ static void settle_time(Decoder *decoder, AVFrame *frame)
     if (FRAME_DURATION(frame) <= 0)
         FRAME_DURATION(frame) =
             FFMAX(1, av_rescale_q(1, av_inv_q(demuxer->frame_rate), frame->time_base));
-    frame->pts = frame->best_effort_timestamp;
     if (frame->pts == AV_NOPTS_VALUE)
         frame->pts = decoder->next_pts;
     if (decoder->last_pts != AV_NOPTS_VALUE && frame->pts <= decoder->last_pts)
@@ -95,48 +156,90 @@ static void settle_fields(const Decoder *decoder, AVFrame *frame)
         [BURNISH_FIELDS_BOTTOM_FIRST] = AV_FIELD_BB,
     };
     const AVCodecParameters *stream = decoder->demuxer->video->codecpar;
-    const AVCodecDescriptor *codec = avcodec_descriptor_get(stream->codec_id);
-    // Codecs that predict between frames flag each one; the others often leave it to the container.
-    const bool container_knows = stream->field_order > AV_FIELD_PROGRESSIVE && codec &&
-                                 (codec->props & AV_CODEC_PROP_INTRA_ONLY);
-    if (decoder->fields != BURNISH_FIELDS_AUTO)
-        frame_set_field_order(frame, forced[decoder->fields]);
+    // These codecs flag each frame; the others often leave it to the container.
+    const bool container_knows =
+        stream->field_order > AV_FIELD_PROGRESSIVE &&
+        !av_match_name(avcodec_get_name(stream->codec_id), "h264,mpeg2video,mpeg4,vc1");
+    if (decoder->params.fields != BURNISH_FIELDS_AUTO)
+        frame_set_field_order(frame, forced[decoder->params.fields]);
     else if (container_knows && frame_field_order(frame) == AV_FIELD_PROGRESSIVE)
         frame_set_field_order(frame, stream->field_order);
 }
 
-static int inherit_rotation(const AVStream *stream, AVFrame *frame)
+// Adds what libavcodec leaves unread in the frame's own packet.
+static int read_packet_tags(Decoder *decoder, AVFrame *frame)
 {
-    int count = 0;
-    const AVPacketSideData *entries = stream_side_data(stream, &count);
-    for (int i = 0; i < count; i++) {
-        if (entries[i].type != AV_PKT_DATA_DISPLAYMATRIX ||
-            av_frame_get_side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX))
-            continue;
-        const AVFrameSideData *copy =
-            av_frame_new_side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX, entries[i].size);
-        if (!copy)
-            return AVERROR(ENOMEM);
-        memcpy(copy->data, entries[i].data, entries[i].size);
+    const Demuxer *demuxer = decoder->demuxer;
+    int status = 0;
+    for (const AVPacket *packet = NULL;
+         status >= 0 && (packet = packet_queue_first(&decoder->tagged)) &&
+         packet->pts <= frame->pts;
+         packet_queue_drop(&decoder->tagged, 1)) {
+        if (packet->pts == frame->pts && is_dv(decoder))
+            status = dv_read_tags(packet, demuxer->frame_rate, &frame->metadata);
+        else if (packet->pts == frame->pts)
+            status = photo_tags_attach(frame, packet, demuxer->name, demuxer->observer);
     }
+    return status;
+}
+
+static int decode(Decoder *decoder, AVFrame *frame)
+{
+    const Demuxer *demuxer = decoder->demuxer;
+    const int64_t start = clock_ns();
+    int status = 1;
+    while (status > 0)
+        status = check_codec(decoder, avcodec_receive_frame(decoder->codec, frame));
+    if (status < 0)
+        return status;
+    report_span(demuxer->observer, BURNISH_WORK_DECODE, start);
+    decoder->damaged += atomic_exchange(&decoder->complained, false) || frame->decode_error_flags ||
+                        (frame->flags & AV_FRAME_FLAG_CORRUPT);
+    frame->pts = frame->best_effort_timestamp;
+    frame->sample_aspect_ratio =
+        av_guess_sample_aspect_ratio(demuxer->format, demuxer->video, frame);
+    frame_retag_range(frame);
+    settle_fields(decoder, frame);
+    if (side_data_to_frame(frame, demuxer->video) < 0 || read_packet_tags(decoder, frame) < 0)
+        return report_no_memory(demuxer->observer);
     return 0;
+}
+
+static bool leaps(const Decoder *decoder, const AVFrame *frame)
+{
+    const AVRational base = decoder->demuxer->video->time_base;
+    return decoder->last_pts != AV_NOPTS_VALUE && frame->pts != AV_NOPTS_VALUE &&
+           to_microseconds(frame->pts, base) - to_microseconds(decoder->next_pts, base) > LEAP_US;
+}
+
+// One time that is too late would crowd all the frames up to it. The next frame tells it from a
+// true pause.
+static int check_leap(Decoder *decoder, AVFrame *frame)
+{
+    decoder->ahead = av_frame_alloc();
+    if (!decoder->ahead)
+        return report_no_memory(decoder->demuxer->observer);
+    const int status = decode(decoder, decoder->ahead);
+    if (status == AVERROR(EAGAIN))
+        av_frame_move_ref(decoder->ahead, frame);
+    else if (status < 0)
+        av_frame_free(&decoder->ahead);
+    else if (decoder->ahead->pts > decoder->last_pts && decoder->ahead->pts < frame->pts)
+        frame->pts = FFMIN(decoder->next_pts, decoder->ahead->pts - 1);
+    return status == AVERROR_EOF ? 0 : status;
 }
 
 int decoder_receive(Decoder *decoder, AVFrame *frame)
 {
-    const Demuxer *demuxer = decoder->demuxer;
-    const int64_t start = clock_ns();
     int status = 0;
-    while (is_damage(status = avcodec_receive_frame(decoder->codec, frame)))
-        decoder->damaged++;
-    if (status < 0)
-        return check_memory(decoder, status);
-    report_span(demuxer->observer, BURNISH_WORK_DECODE, start);
-    decoder->damaged += frame->decode_error_flags || (frame->flags & AV_FRAME_FLAG_CORRUPT);
-    frame->sample_aspect_ratio =
-        av_guess_sample_aspect_ratio(demuxer->format, demuxer->video, frame);
-    frame_retag_range(frame);
-    settle_time(decoder, frame);
-    settle_fields(decoder, frame);
-    return check_memory(decoder, inherit_rotation(demuxer->video, frame));
+    if (decoder->ahead)
+        av_frame_move_ref(frame, decoder->ahead);
+    else
+        status = decode(decoder, frame);
+    av_frame_free(&decoder->ahead);
+    if (status >= 0 && leaps(decoder, frame))
+        status = check_leap(decoder, frame);
+    if (status >= 0)
+        settle_time(decoder, frame);
+    return status;
 }

@@ -3,26 +3,41 @@
 #define BURNISH_DECODER_H
 
 #include "demuxer.h"
-#include "host_pool.h"
+#include "packet_queue.h"
 
 #include <libavcodec/avcodec.h>
+#include <stdatomic.h>
+
+typedef struct DecoderParams {
+    BurnishFields fields;
+    int threads; // 0 takes all cores
+    // As host_pool_get(), from any thread. Without it, frames are in libavcodec's own memory.
+    int (*allocate)(void *opaque, AVFrame *frame, int width, int height);
+    void *opaque;
+} DecoderParams;
 
 typedef struct Decoder {
     const Demuxer *demuxer;
+    DecoderParams params;
     AVCodecContext *codec;
-    HostPool pool;
-    BurnishFields fields;
+    PacketQueue tagged; // packets that hold tags for frames still inside the codec
+    AVFrame *ahead;     // decoded, but not given out
     int64_t last_pts, next_pts;
-    int64_t damaged; // packets that did not decode, and frames that did so with errors
+    int64_t damaged;        // packets that did not decode, and frames that did so with errors
+    atomic_bool complained; // the codec has logged an error since the last frame
+    atomic_int failure;     // of an allocation, already reported; codecs hide it
 } Decoder;
 
-// Without a device, frames are in ordinary memory. Needs decoder_close() whatever it returns.
-int decoder_open(Decoder *decoder, const Demuxer *demuxer, BurnishFields fields, Device *device);
+// It must not move while it is open. Needs decoder_close() whatever it returns.
+int decoder_open(Decoder *decoder, const Demuxer *demuxer, const DecoderParams *params);
 void decoder_close(Decoder *decoder);
 
 // As libavcodec's, except that damage is counted and passed over. Every frame has a duration, a
 // time later than the last one's, and the tags that only the container states.
 int decoder_send(Decoder *decoder, const AVPacket *packet);
 int decoder_receive(Decoder *decoder, AVFrame *frame);
+
+// For a context that has logged an error; it need not be one of ours.
+void decoder_note_error(const AVCodecContext *codec, const char *message);
 
 #endif

@@ -1,6 +1,8 @@
 #include "demuxer.h"
 
+#include "dv.h"
 #include "engine.h"
+#include "sequence.h"
 
 #include <libavutil/avstring.h>
 #include <libavutil/mem.h>
@@ -8,57 +10,93 @@
 #include <sys/stat.h>
 
 enum {
-    // A broadcast clock that moves further than this has been reset.
-    JUMP_AHEAD_US = 10 * AV_TIME_BASE,
-    JUMP_BACK_US = AV_TIME_BASE / 2,
+    ASSUMED_RATE = 25,
+    // A seek lands this far before a cut, to find the sound and the subtitles that reach into it.
+    SOUND_LEAD_US = 2 * AV_TIME_BASE,
+    SUBTITLE_LEAD_US = 120 * AV_TIME_BASE,
 };
 
-const char *local_file(const char *path)
+static int is_interrupted(void *opaque)
 {
-    const size_t scheme = strspn(path, "abcdefghijklmnopqrstuvwxyz0123456789+");
-    const bool is_url = scheme > 0 && av_strstart(path + scheme, "://", NULL);
-    return is_url || !strcmp(path, "-") ? NULL : path;
+    const Demuxer *demuxer = opaque;
+    return demuxer->interrupt.callback && demuxer->interrupt.callback(demuxer->interrupt.opaque);
 }
 
-static int open_format(Demuxer *demuxer, const BurnishInputParams *params, AVDictionary **options)
+void demuxer_note_error(const AVFormatContext *format)
 {
-    const BurnishObserver *observer = demuxer->observer;
-    const AVInputFormat *forced = params->format ? av_find_input_format(params->format) : NULL;
-    if (params->format && !forced)
-        return report_error(observer, AVERROR(EINVAL),
-                            "there is no input format '%s'; `ffmpeg -demuxers` lists them",
-                            params->format);
-    const char *file = local_file(params->path);
-    const bool is_pipe = !strcmp(params->path, "-");
-    struct stat about;
-    if (file && stat(file, &about) != 0)
-        return report_error(observer, AVERROR(errno), "cannot open %s: %s", file,
-                            av_err2str(AVERROR(errno)));
-    // A playlist in a local file must not reach the network, and '%' in a name is no pattern.
-    if (file || is_pipe)
-        av_dict_set(options, "protocol_whitelist", "file,pipe,crypto,data", 0);
-    av_dict_set(options, "pattern_type", "none", AV_DICT_DONT_OVERWRITE);
+    Demuxer *demuxer = format->interrupt_callback.opaque;
+    // Complaints about a header that was read after all are not about lost frames.
+    if (format->interrupt_callback.callback == is_interrupted && demuxer->known_streams)
+        demuxer->damaged++;
+}
 
-    char *url = av_asprintf("%s%s", file ? "file:" : "", is_pipe ? "pipe:0" : params->path);
-    const int status =
-        url ? avformat_open_input(&demuxer->format, url, forced, options) : AVERROR(ENOMEM);
-    av_free(url);
-    av_dict_set(options, "pattern_type", NULL, 0);
-    if (status == AVERROR_EXIT)
-        return status;
+static int cannot_open(const Demuxer *demuxer, int status)
+{
+    if (is_interrupted((void *)demuxer))
+        return AVERROR_EXIT;
     if (status == AVERROR_INVALIDDATA || status == AVERROR_EOF)
-        return report_error(observer, AVERROR_INVALIDDATA,
+        return report_error(demuxer->observer, AVERROR_INVALIDDATA,
                             "cannot read %s: it is empty, damaged, or not a video or picture",
                             demuxer->name);
+    return report_error(demuxer->observer, status, "cannot open %s: %s", demuxer->name,
+                        av_err2str(status));
+}
+
+static int open_url(Demuxer *demuxer, const char *path, const AVInputFormat *forced,
+                    AVDictionary **options)
+{
+    const bool is_file = local_file(path);
+    struct stat about;
+    if (is_file && stat(path, &about) != 0)
+        return AVERROR(errno);
+    int status = 0;
+    if (is_pipe(path))
+        status = input_pipe_open(&demuxer->pipe, path, demuxer->format->interrupt_callback);
+    demuxer->format->pb = demuxer->pipe.io;
+    // A playlist in a local file must not reach the network, and '%' in a name is no pattern.
+    if (status >= 0 && (is_file || demuxer->pipe.io))
+        status = av_dict_set(options, "protocol_whitelist", "file,crypto,data", 0);
+    if (status >= 0)
+        status = av_dict_set(options, "pattern_type", "none", 0);
     if (status < 0)
-        return report_error(observer, status, "cannot open %s: %s", demuxer->name,
-                            av_err2str(status));
-    const AVDictionaryEntry *unused = av_dict_get(*options, "", NULL, AV_DICT_IGNORE_SUFFIX);
-    if (unused)
-        return report_error(observer, AVERROR_OPTION_NOT_FOUND,
-                            "the %s demuxer has no option '%s'; see `ffmpeg -h demuxer=NAME`",
-                            demuxer->format->iformat->name, unused->key);
-    return 0;
+        return status;
+    char *url = av_asprintf("%s%s", is_file ? "file:" : "", path);
+    status = url ? avformat_open_input(&demuxer->format, url, forced, options) : AVERROR(ENOMEM);
+    av_free(url);
+    av_dict_set(options, "pattern_type", NULL, 0);
+    return status;
+}
+
+// A sequence takes its codec from a frame that has something in it.
+static const char *path_to_probe(const Demuxer *demuxer, const BurnishInputParams *params)
+{
+    struct stat about;
+    for (int i = 0; i < demuxer->pictures.count; i++)
+        if (stat(demuxer->pictures.paths[i], &about) == 0 && about.st_size > 0)
+            return demuxer->pictures.paths[i];
+    return demuxer->pictures.count ? demuxer->pictures.paths[0] : params->path;
+}
+
+static int open_format(Demuxer *demuxer, const BurnishInputParams *params)
+{
+    const AVInputFormat *forced = params->format ? av_find_input_format(params->format) : NULL;
+    if (params->format && !forced)
+        return report_error(demuxer->observer, AVERROR(EINVAL),
+                            "there is no input format '%s'; `ffmpeg -demuxers` lists them",
+                            params->format);
+    AVDictionary *options = NULL;
+    int status = av_dict_copy(&options, params->options, 0);
+    if (status >= 0)
+        status = open_url(demuxer, path_to_probe(demuxer, params), forced, &options);
+    const AVDictionaryEntry *unused = av_dict_get(options, "", NULL, AV_DICT_IGNORE_SUFFIX);
+    if (status < 0)
+        status = cannot_open(demuxer, status);
+    else if (unused)
+        status = report_error(demuxer->observer, AVERROR_OPTION_NOT_FOUND,
+                              "the %s demuxer has no option '%s'; see `ffmpeg -h demuxer=NAME`",
+                              demuxer->format->iformat->name, unused->key);
+    av_dict_free(&options);
+    return status;
 }
 
 // The largest moving picture; the first of equals.
@@ -86,39 +124,112 @@ static int check_size(const Demuxer *demuxer)
                  : 0;
 }
 
-static bool has_broadcast_clock(const Demuxer *demuxer)
+static bool is_picture_format(const AVInputFormat *format)
 {
-    return demuxer->format->iformat->flags & AVFMT_TS_DISCONT;
+    return !strcmp(format->name, "image2") || strstr(format->name, "_pipe");
 }
 
-static int find_streams(Demuxer *demuxer)
+static int find_streams(Demuxer *demuxer, const BurnishInputParams *params)
 {
     AVFormatContext *format = demuxer->format;
-    int status = avformat_find_stream_info(format, NULL);
+    demuxer->is_still = !demuxer->pictures.count && !demuxer->pipe.io && local_file(params->path) &&
+                        has_picture_extension(params->path) && is_picture_format(format->iformat);
+    demuxer->known_streams = format->nb_streams;
+    // Looking into a still would decode it twice.
+    int status = demuxer->is_still ? 0 : avformat_find_stream_info(format, NULL);
     if (status < 0)
-        return status == AVERROR_EXIT
-                   ? status
-                   : report_error(demuxer->observer, AVERROR_INVALIDDATA, "cannot read %s: %s",
-                                  demuxer->name, av_err2str(status));
+        return cannot_open(demuxer, AVERROR_INVALIDDATA);
+    demuxer->known_streams = format->nb_streams;
     demuxer->video = main_video(format);
     if (!demuxer->video)
         return report_error(demuxer->observer, AVERROR_STREAM_NOT_FOUND, "%s has no video",
                             demuxer->name);
-    demuxer->frame_rate = av_guess_frame_rate(format, demuxer->video, NULL);
-    if (demuxer->frame_rate.num <= 0 || demuxer->frame_rate.den <= 0)
-        demuxer->frame_rate = (AVRational){25, 1};
-
-    const int64_t start = format->start_time == AV_NOPTS_VALUE ? 0 : format->start_time;
-    // A broadcast clock's first value means nothing; any other start is kept.
-    demuxer->offset_us = has_broadcast_clock(demuxer) ? -start : 0;
-    demuxer->origin_us = start + demuxer->offset_us;
-    demuxer->known_streams = format->nb_streams;
-    demuxer->expected_us = av_malloc_array(format->nb_streams, sizeof(int64_t));
-    if (!demuxer->expected_us)
-        return report_no_memory(demuxer->observer);
+    if (demuxer->pictures.count)
+        demuxer->damaged = 0; // each frame is read again
+    if (demuxer->is_still)
+        status = file_list_add(&demuxer->pictures, av_strdup(params->path), demuxer->observer);
+    if (status >= 0 && timeline_init(&demuxer->timeline, format) < 0)
+        status = report_no_memory(demuxer->observer);
     for (unsigned i = 0; i < format->nb_streams; i++)
-        demuxer->expected_us[i] = AV_NOPTS_VALUE;
-    return check_size(demuxer);
+        demuxer->has_subtitles |= format->streams[i]->codecpar->codec_type == AVMEDIA_TYPE_SUBTITLE;
+    demuxer->has_dv_sound = dv_holds_sound(format, demuxer->video);
+    return status < 0 ? status : check_size(demuxer);
+}
+
+static int settle_rate(Demuxer *demuxer, const BurnishInputParams *params)
+{
+    AVFormatContext *format = demuxer->format;
+    const bool has_no_clock =
+        demuxer->pictures.count ||
+        (format->iformat->priv_class && av_opt_find(format->priv_data, "framerate", NULL, 0, 0));
+    demuxer->counts_frames = params->frame_rate.num;
+    if (demuxer->counts_frames && !has_no_clock)
+        return report_error(demuxer->observer, AVERROR(EINVAL),
+                            "%s has times of its own; -framerate is for pictures and raw streams",
+                            demuxer->name);
+    demuxer->lacks_rate = has_no_clock && !demuxer->counts_frames &&
+                          !av_dict_get(params->options, "framerate", NULL, 0);
+    demuxer->frame_rate = demuxer->counts_frames
+                              ? params->frame_rate
+                              : av_guess_frame_rate(format, demuxer->video, NULL);
+    if (demuxer->frame_rate.num <= 0 || demuxer->frame_rate.den <= 0)
+        demuxer->frame_rate = (AVRational){ASSUMED_RATE, 1};
+    if (demuxer->counts_frames || demuxer->pictures.count) {
+        demuxer->video->time_base = av_inv_q(demuxer->frame_rate);
+        format->start_time = 0;
+        format->duration = to_microseconds(demuxer->pictures.count, demuxer->video->time_base);
+    }
+    return 0;
+}
+
+// A time that was typed with fewer digits than a frame's own must still find that frame.
+static int64_t on_video_tick(const Demuxer *demuxer, int64_t time_us)
+{
+    const AVRational base = demuxer->video->time_base;
+    const int64_t time = to_microseconds(time_us, AV_TIME_BASE_Q);
+    return to_microseconds(av_rescale_q(time, AV_TIME_BASE_Q, base), base);
+}
+
+static void settle_times(Demuxer *demuxer, const BurnishInputParams *params)
+{
+    const AVFormatContext *format = demuxer->format;
+    const bool is_broadcast = demuxer->timeline.is_broadcast;
+    int64_t first = format->start_time == AV_NOPTS_VALUE ? 0 : format->start_time;
+    first = to_microseconds(is_broadcast ? first : FFMAX(first, 0), AV_TIME_BASE_Q);
+    const int64_t start = on_video_tick(demuxer, first) + on_video_tick(demuxer, params->start_us);
+    demuxer->skipped_us = on_video_tick(demuxer, params->start_us);
+    // A broadcast clock's first value means nothing; any other start is kept.
+    demuxer->shift_us = demuxer->skipped_us || is_broadcast ? -start : 0;
+    demuxer->origin_us = start + demuxer->shift_us;
+    demuxer->end_us = INT64_MAX;
+    int64_t length = format->duration > 0 ? format->duration - demuxer->skipped_us : INT64_MAX;
+    if (params->end_us) {
+        const int64_t kept = on_video_tick(demuxer, params->end_us) - demuxer->skipped_us;
+        demuxer->end_us = demuxer->origin_us + kept;
+        length = FFMIN(length, kept);
+    }
+    if (params->frame_limit > 0 && params->frame_limit < INT_MAX)
+        length = FFMIN(length, to_microseconds(params->frame_limit, av_inv_q(demuxer->frame_rate)));
+    demuxer->length_us = length == INT64_MAX ? 0 : FFMAX(length, 0);
+}
+
+// Only to save time: without a seek, the packets before the cut are read and passed over.
+static void seek_near_start(Demuxer *demuxer)
+{
+    AVFormatContext *format = demuxer->format;
+    if (demuxer->pictures.count) {
+        const int64_t first =
+            av_rescale_q(demuxer->skipped_us, AV_TIME_BASE_Q, demuxer->video->time_base);
+        demuxer->next_picture = (int)FFMIN(first, demuxer->pictures.count);
+        return;
+    }
+    const int64_t lead = demuxer->has_subtitles ? SUBTITLE_LEAD_US : SOUND_LEAD_US;
+    if (demuxer->skipped_us <= lead || !format->pb || !format->pb->seekable ||
+        !av_match_name(format->iformat->name, "mov,matroska,avi,nut,mxf,dv,yuv4mpegpipe"))
+        return;
+    const int64_t target =
+        av_rescale_q(-demuxer->shift_us - lead, AV_TIME_BASE_Q, demuxer->video->time_base);
+    av_seek_frame(format, demuxer->video->index, target, AVSEEK_FLAG_BACKWARD);
 }
 
 int demuxer_open(Demuxer *demuxer, const BurnishInputParams *params, AVIOInterruptCB interrupt,
@@ -128,73 +239,39 @@ int demuxer_open(Demuxer *demuxer, const BurnishInputParams *params, AVIOInterru
         .observer = observer,
         .name = av_strdup(strcmp(params->path, "-") ? params->path : "standard input"),
         .format = avformat_alloc_context(),
+        .is_cut = params->start_us || params->end_us || params->frame_limit,
+        .strict = params->strict,
+        .interrupt = interrupt,
     };
-    AVDictionary *options = NULL;
-    if (!demuxer->name || !demuxer->format || av_dict_copy(&options, params->options, 0) < 0) {
-        av_dict_free(&options);
+    if (!demuxer->name || !demuxer->format)
         return report_no_memory(observer);
-    }
-    demuxer->format->interrupt_callback = interrupt;
-    int status = open_format(demuxer, params, &options);
-    av_dict_free(&options);
+    demuxer->format->interrupt_callback = (AVIOInterruptCB){is_interrupted, demuxer};
+    int status = 0;
+    if (is_sequence(params))
+        status = sequence_list(&demuxer->pictures, params, observer);
+    else if (names_many(params))
+        status = report_error(observer, AVERROR(EINVAL),
+                              "%s: several files are one clip only with -framerate", params->path);
+    if (status >= 0)
+        status = open_format(demuxer, params);
     if (status >= 0)
         status = check_size(demuxer); // before a frame is decoded, where the header tells
-    return status < 0 ? status : find_streams(demuxer);
+    if (status >= 0)
+        status = find_streams(demuxer, params);
+    if (status >= 0)
+        status = settle_rate(demuxer, params);
+    if (status < 0)
+        return status;
+    settle_times(demuxer, params);
+    seek_near_start(demuxer);
+    return 0;
 }
 
 void demuxer_close(Demuxer *demuxer)
 {
     avformat_close_input(&demuxer->format);
-    av_freep(&demuxer->expected_us);
+    input_pipe_close(&demuxer->pipe);
+    timeline_uninit(&demuxer->timeline);
+    file_list_free(&demuxer->pictures);
     av_freep(&demuxer->name);
-}
-
-// All streams share the offset, so they stay in step across a reset.
-static void follow_clock(Demuxer *demuxer, const AVPacket *packet)
-{
-    const enum AVMediaType type =
-        demuxer->format->streams[packet->stream_index]->codecpar->codec_type;
-    if (packet->dts == AV_NOPTS_VALUE || (type != AVMEDIA_TYPE_VIDEO && type != AVMEDIA_TYPE_AUDIO))
-        return;
-    int64_t *expected = &demuxer->expected_us[packet->stream_index];
-    const int64_t time = av_rescale_q(packet->dts, packet->time_base, AV_TIME_BASE_Q);
-    const int64_t jump = *expected == AV_NOPTS_VALUE ? 0 : time + demuxer->offset_us - *expected;
-    if (jump > JUMP_AHEAD_US || jump < -JUMP_BACK_US)
-        demuxer->offset_us -= jump;
-    *expected = time + demuxer->offset_us +
-                av_rescale_q(packet->duration, packet->time_base, AV_TIME_BASE_Q);
-}
-
-static int read_known_stream(Demuxer *demuxer, AVPacket *packet)
-{
-    for (;;) {
-        const int status = av_read_frame(demuxer->format, packet);
-        if (status < 0 || (unsigned)packet->stream_index < demuxer->known_streams)
-            return status;
-        if (!demuxer->warned_of_late_stream)
-            report_warning(demuxer->observer,
-                           "%s has a stream that starts too late to be copied; raise the "
-                           "demuxer's probesize and analyzeduration to keep it",
-                           demuxer->name);
-        demuxer->warned_of_late_stream = true;
-        av_packet_unref(packet);
-    }
-}
-
-int demuxer_read(Demuxer *demuxer, AVPacket *packet)
-{
-    const int64_t start = clock_ns();
-    const int status = read_known_stream(demuxer, packet);
-    report_span(demuxer->observer, BURNISH_WORK_READ, start);
-    if (status < 0)
-        return status;
-    packet->time_base = demuxer->format->streams[packet->stream_index]->time_base;
-    if (has_broadcast_clock(demuxer))
-        follow_clock(demuxer, packet);
-    const int64_t offset = av_rescale_q(demuxer->offset_us, AV_TIME_BASE_Q, packet->time_base);
-    if (packet->pts != AV_NOPTS_VALUE)
-        packet->pts = av_sat_add64(packet->pts, offset);
-    if (packet->dts != AV_NOPTS_VALUE)
-        packet->dts = av_sat_add64(packet->dts, offset);
-    return 0;
 }

@@ -3,20 +3,38 @@
 #define BURNISH_DEMUXER_H
 
 #include "burnish.h"
+#include "file_list.h"
+#include "input_pipe.h"
+#include "timeline.h"
 
-#include <libavformat/avformat.h>
-
+// It must not move while it is open.
 typedef struct Demuxer {
+    // These are settled on opening, so any thread may read them.
     const BurnishObserver *observer;
     char *name; // for messages
     AVFormatContext *format;
     AVStream *video;
     AVRational frame_rate;
     unsigned known_streams; // those found on opening; packets of later ones are dropped
+    FileList pictures;      // a still, or the frames of a sequence; empty for other inputs
+    bool is_still;
+    bool counts_frames; // it has no clock, and `frame_rate` is the user's
+    bool lacks_rate;    // it has no clock, and the user gave no rate
+    bool has_subtitles, has_dv_sound, is_cut, strict;
+    int64_t shift_us;   // added to every time
+    int64_t skipped_us; // what is cut off the start; the rest then starts at 0
+    int64_t origin_us;  // where the times start, after the shift
+    int64_t end_us;     // where they are cut; INT64_MAX if they are not
+    int64_t length_us;  // of the job, as far as the header tells; 0 if it does not
+
+    AVIOInterruptCB interrupt;
+    InputPipe pipe;
+    Timeline timeline;
+    int next_picture;
+    int64_t last_video_us, last_video_end; // its time, and its end in bytes
     bool warned_of_late_stream;
-    int64_t origin_us;    // where the input's times start, after the offset
-    int64_t offset_us;    // added to every time
-    int64_t *expected_us; // each stream's next decoding time
+    int64_t damaged;    // places that could not be read
+    int64_t missing_us; // how much earlier it ended than its header says
 } Demuxer;
 
 // Needs demuxer_close() whatever it returns.
@@ -24,10 +42,11 @@ int demuxer_open(Demuxer *demuxer, const BurnishInputParams *params, AVIOInterru
                  const BurnishObserver *observer);
 void demuxer_close(Demuxer *demuxer);
 
-// The packet has its time_base set.
+// The packet has its time_base set. Damage is counted and passed over. Packets from before the
+// start of a cut may come too, with negative times.
 int demuxer_read(Demuxer *demuxer, AVPacket *packet);
 
-// The file that `path` names, or NULL for standard streams and URLs.
-const char *local_file(const char *path);
+// For a context that has logged an error; it need not be one of ours.
+void demuxer_note_error(const AVFormatContext *format);
 
 #endif

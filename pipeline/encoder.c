@@ -1,15 +1,20 @@
 #include "encoder.h"
 
+#include "container.h"
 #include "encoder_choice.h"
 #include "ffmpeg_compat.h"
 #include "layout.h"
+#include "losses.h"
+#include "photo_tags.h"
+#include "side_data.h"
 
 #include <libavutil/avstring.h>
 #include <libavutil/mem.h>
 
-typedef struct FrameLength {
+typedef struct FrameNotes {
     int64_t pts, duration;
-} FrameLength;
+    AVBufferRef *original; // see photo_tags.h
+} FrameNotes;
 
 int encoder_init(Encoder *encoder, const BurnishOutputParams *params,
                  const AVOutputFormat *container, const BurnishObserver *observer)
@@ -26,37 +31,9 @@ int encoder_init(Encoder *encoder, const BurnishOutputParams *params,
                                 "there is no pixel format '%s'; `ffmpeg -pix_fmts` lists them",
                                 params->pixel_format);
     }
-    if (!params->encoder)
-        return 0;
-    const AVCodecDescriptor *codec = avcodec_descriptor_get_by_name(params->encoder);
-    encoder->type = avcodec_find_encoder_by_name(params->encoder);
-    if (!encoder->type && codec)
-        encoder->type = avcodec_find_encoder(codec->id);
-    if (!encoder->type || encoder->type->type != AVMEDIA_TYPE_VIDEO)
-        return report_error(observer, AVERROR_ENCODER_NOT_FOUND,
-                            "there is no video encoder '%s'; `ffmpeg -encoders` lists them",
-                            params->encoder);
-    return 0;
-}
-
-static void warn_of_losses(const Encoder *encoder, const AVFrame *frame)
-{
-    const AVFrame *shape = encoder->shape;
-    const AVPixFmtDescriptor *from = av_pix_fmt_desc_get(format_planar(frame->format));
-    const AVPixFmtDescriptor *to = av_pix_fmt_desc_get(shape->format);
-    const char *name = encoder->type->name;
-    if (shape->width != frame->width || shape->height != frame->height)
-        report_warning(encoder->observer, "%s cannot encode %dx%d; the picture is padded to %dx%d",
-                       name, frame->width, frame->height, shape->width, shape->height);
-    if (encoder->forced_format != AV_PIX_FMT_NONE)
-        return;
-    if (to->comp[0].depth < from->comp[0].depth && shape->format != frame->format)
-        report_warning(encoder->observer,
-                       "the depth falls from %d to %d bits in %s; -c:v ffv1 in .mkv keeps it",
-                       from->comp[0].depth, to->comp[0].depth, name);
-    if (from->flags & ~to->flags & AV_PIX_FMT_FLAG_ALPHA)
-        report_warning(encoder->observer, "the alpha is lost in %s; -c:v ffv1 in .mkv keeps it",
-                       name);
+    return params->encoder
+               ? find_encoder(&encoder->type, params->encoder, AVMEDIA_TYPE_VIDEO, observer)
+               : 0;
 }
 
 // Some codecs and containers count frames, not time.
@@ -89,7 +66,9 @@ static void configure(const Encoder *encoder, AVRational frame_rate)
     codec->chroma_sample_location = shape->chroma_location;
     codec->framerate = frame_rate;
     codec->time_base = choose_time_base(encoder, shape, frame_rate);
-    codec->thread_count = 0;
+    codec->thread_count = encoder->threads;
+    if (encoder->is_single)
+        codec->thread_type = FF_THREAD_SLICE;
     codec->field_order = frame_field_order(shape);
     if (codec->field_order != AV_FIELD_PROGRESSIVE &&
         av_match_name(avcodec_get_name(codec->codec_id), "h264,mpeg2video,mpeg4,prores,dnxhd"))
@@ -98,74 +77,89 @@ static void configure(const Encoder *encoder, AVRational frame_rate)
         codec->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
 }
 
-static int open_codec(const Encoder *encoder, const AVFrame *first)
+// Only a `loud` attempt reports its failure.
+static int try_codec(Encoder *encoder, const AVFrame *first, AVRational frame_rate, bool loud)
 {
     const char *name = encoder->type->name;
+    avcodec_free_context(&encoder->codec);
+    encoder->codec = avcodec_alloc_context3(encoder->type);
     AVDictionary *options = NULL;
-    int status = av_dict_copy(&options, encoder->params->encoder_options, 0);
-    if (status >= 0)
-        status = add_default_options(&options, encoder->type, first);
-    if (status >= 0)
-        status = avcodec_open2(encoder->codec, encoder->type, &options);
+    if (!encoder->codec || av_dict_copy(&options, encoder->params->encoder_options, 0) < 0 ||
+        add_default_options(&options, encoder->type, first) < 0 ||
+        photo_tags_add_options(&options, encoder->type, first) < 0) {
+        av_dict_free(&options);
+        return loud ? report_no_memory(encoder->observer) : AVERROR(ENOMEM);
+    }
+    configure(encoder, frame_rate);
+    encoder->codec->log_level_offset = loud ? 0 : AV_LOG_TRACE;
+    int status = avcodec_open2(encoder->codec, encoder->type, &options);
+    encoder->codec->log_level_offset = 0;
     const AVDictionaryEntry *unused = av_dict_get(options, "", NULL, AV_DICT_IGNORE_SUFFIX);
-    if (status < 0)
+    if (status < 0 && loud)
         report_error(encoder->observer, status,
                      "the %s encoder refuses %dx%d %s with these options (%s); see `ffmpeg -h "
                      "encoder=%s`",
                      name, encoder->shape->width, encoder->shape->height,
                      av_get_pix_fmt_name(encoder->shape->format), av_err2str(status), name);
-    else if (unused)
-        status = report_error(encoder->observer, AVERROR_OPTION_NOT_FOUND,
+    if (status >= 0 && unused)
+        status = report_error(loud ? encoder->observer : &(BurnishObserver){0},
+                              AVERROR_OPTION_NOT_FOUND,
                               "the %s encoder has no option '%s'; see `ffmpeg -h encoder=%s`", name,
                               unused->key, name);
     av_dict_free(&options);
     return status;
 }
 
+// Encoders do not list the sizes that they take, so ever rounder ones are tried.
+static int open_codec(Encoder *encoder, const AVFrame *first, AVRational frame_rate)
+{
+    AVFrame *shape = encoder->shape;
+    const int width = shape->width;
+    const int height = shape->height;
+    int status = try_codec(encoder, first, frame_rate, false);
+    for (int step = 2; step <= 64 && status < 0 && status != AVERROR(ENOMEM); step *= 2) {
+        if (shape->width % step == 0 && shape->height % step == 0)
+            continue;
+        shape->width = FFALIGN(width, step);
+        shape->height = FFALIGN(height, step);
+        status = try_codec(encoder, first, frame_rate, false);
+    }
+    if (status >= 0)
+        return 0;
+    shape->width = width;
+    shape->height = height;
+    return try_codec(encoder, first, frame_rate, true);
+}
+
 static int describe_stream(const Encoder *encoder, AVStream *stream)
 {
-    static const struct {
-        enum AVFrameSideDataType frame;
-        enum AVPacketSideDataType stream;
-    } carried[] = {
-        {AV_FRAME_DATA_MASTERING_DISPLAY_METADATA, AV_PKT_DATA_MASTERING_DISPLAY_METADATA},
-        {AV_FRAME_DATA_CONTENT_LIGHT_LEVEL, AV_PKT_DATA_CONTENT_LIGHT_LEVEL},
-        {AV_FRAME_DATA_ICC_PROFILE, AV_PKT_DATA_ICC_PROFILE},
-        {AV_FRAME_DATA_SPHERICAL, AV_PKT_DATA_SPHERICAL},
-        {AV_FRAME_DATA_STEREO3D, AV_PKT_DATA_STEREO3D},
-        {AV_FRAME_DATA_DISPLAYMATRIX, AV_PKT_DATA_DISPLAYMATRIX},
-    };
-    int status = avcodec_parameters_from_context(stream->codecpar, encoder->codec);
     stream->time_base = encoder->codec->time_base;
     stream->avg_frame_rate = encoder->codec->framerate;
     stream->sample_aspect_ratio = encoder->codec->sample_aspect_ratio;
-    for (size_t i = 0; i < FF_ARRAY_ELEMS(carried) && status >= 0; i++) {
-        const AVFrameSideData *side = av_frame_get_side_data(encoder->shape, carried[i].frame);
-        if (side)
-            status = stream_set_side_data(stream, carried[i].stream, side->data, side->size);
-    }
-    return status < 0 ? report_no_memory(encoder->observer) : 0;
+    if (avcodec_parameters_from_context(stream->codecpar, encoder->codec) < 0 ||
+        side_data_to_stream(stream, encoder->shape) < 0)
+        return report_no_memory(encoder->observer);
+    // Apple's players take no other tag.
+    if (encoder->type->id == AV_CODEC_ID_HEVC && container_is_quicktime(encoder->container))
+        stream->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');
+    return 0;
 }
 
 int encoder_open(Encoder *encoder, const AVFrame *first, AVRational frame_rate, AVStream *stream)
 {
-    const char *path = encoder->params->path;
     if (!encoder->type)
-        encoder->type = default_encoder(encoder->container, path, first);
+        encoder->type = default_encoder(encoder->container, encoder->params, first);
     if (!encoder->type || encoder->type->type != AVMEDIA_TYPE_VIDEO)
         return report_error(encoder->observer, AVERROR_ENCODER_NOT_FOUND,
-                            "%s: there is no video encoder for the %s format; try .mkv", path,
-                            encoder->container->name);
-    encoder->codec = avcodec_alloc_context3(encoder->type);
+                            "%s: there is no video encoder for the %s format; try .mkv",
+                            encoder->params->path, encoder->container->name);
     encoder->shape = av_frame_alloc();
-    if (!encoder->codec || !encoder->shape || av_frame_copy_props(encoder->shape, first) < 0)
+    if (!encoder->shape || av_frame_copy_props(encoder->shape, first) < 0)
         return report_no_memory(encoder->observer);
     choose_encoded_shape(encoder->shape, encoder->type, encoder->container, encoder->forced_format,
                          first);
-    encoder->visible_width = first->width;
-    encoder->visible_height = first->height;
-    configure(encoder, frame_rate);
-    const int status = open_codec(encoder, first);
+    encoder->first_kind = frame_kind(first);
+    const int status = open_codec(encoder, first, frame_rate);
     if (status < 0)
         return status;
     warn_of_losses(encoder, first);
@@ -196,30 +190,33 @@ static void pad(AVFrame *frame, int width, int height)
 static int conform(Encoder *encoder, AVFrame *result, const AVFrame *frame)
 {
     const AVFrame *shape = encoder->shape;
-    const bool as_it_is = frame_kinds_equal(frame_kind(frame), frame_kind(shape));
+    const FrameKind first = encoder->first_kind;
+    const bool is_resized = frame->width != first.width || frame->height != first.height;
+    if (!encoder->warned_of_change && (is_resized || frame->format != first.format)) {
+        report_warning(encoder->observer,
+                       "%s: the picture changes to %dx%d %s; it is converted to its first %dx%d %s",
+                       encoder->params->path, frame->width, frame->height,
+                       av_get_pix_fmt_name(frame->format), first.width, first.height,
+                       av_get_pix_fmt_name(first.format));
+        encoder->warned_of_change = true;
+    }
+    const bool as_it_is = !is_resized && frame_kinds_equal(frame_kind(frame), frame_kind(shape));
     if ((as_it_is ? av_frame_ref(result, frame) : av_frame_copy_props(result, frame)) < 0)
         return report_no_memory(encoder->observer);
     result->colorspace = shape->colorspace;
     result->color_range = shape->color_range;
+    result->sample_aspect_ratio = shape->sample_aspect_ratio;
     if (as_it_is)
         return 0;
 
-    if (!encoder->warned_of_change &&
-        (frame->width != encoder->visible_width || frame->height != encoder->visible_height)) {
-        report_warning(encoder->observer, "the size changes to %dx%d; it is scaled back to %dx%d",
-                       frame->width, frame->height, encoder->visible_width,
-                       encoder->visible_height);
-        encoder->warned_of_change = true;
-    }
     const int64_t start = clock_ns();
     result->format = shape->format;
     result->width = shape->width;
     result->height = shape->height;
-    result->sample_aspect_ratio = shape->sample_aspect_ratio;
     if (av_frame_get_buffer(result, 0) < 0)
         return report_no_memory(encoder->observer);
-    result->width = encoder->visible_width;
-    result->height = encoder->visible_height;
+    result->width = first.width;
+    result->height = first.height;
     const int status = converter_run(&encoder->converter, result, frame, encoder->observer);
     if (status >= 0 && (result->width != shape->width || result->height != shape->height))
         pad(result, shape->width, shape->height);
@@ -227,20 +224,40 @@ static int conform(Encoder *encoder, AVFrame *result, const AVFrame *frame)
     return status;
 }
 
+static void check_steadiness(Encoder *encoder, int64_t wanted_pts)
+{
+    const bool holds_gaps = !av_match_name(encoder->container->name, "yuv4mpegpipe,mxf,dv");
+    const bool is_moved =
+        wanted_pts < encoder->last_pts || (!holds_gaps && wanted_pts > av_sat_add64(encoder->last_pts, 2));
+    if (is_moved && !encoder->warned_of_times)
+        report_warning(encoder->observer,
+                       "%s holds a steady frame rate only, so frames move in time; .mkv and .mp4 "
+                       "keep their times",
+                       encoder->params->path);
+    encoder->warned_of_times |= is_moved;
+}
+
 static int settle_time(Encoder *encoder, AVFrame *frame)
 {
     const AVRational base = encoder->codec->time_base;
-    FrameLength length = {av_rescale_q(frame->pts, frame->time_base, base),
-                          FFMAX(1, av_rescale_q(FRAME_DURATION(frame), frame->time_base, base))};
-    if (encoder->last_pts != AV_NOPTS_VALUE && length.pts <= encoder->last_pts)
-        length.pts = av_sat_add64(encoder->last_pts, 1);
-    frame->pts = encoder->last_pts = length.pts;
-    FRAME_DURATION(frame) = length.duration;
+    FrameNotes notes = {av_rescale_q(frame->pts, frame->time_base, base),
+                        FFMAX(1, av_rescale_q(FRAME_DURATION(frame), frame->time_base, base)),
+                        frame->opaque_ref};
+    if (encoder->last_pts != AV_NOPTS_VALUE) {
+        check_steadiness(encoder, notes.pts);
+        notes.pts = FFMAX(notes.pts, av_sat_add64(encoder->last_pts, 1));
+    }
+    frame->pts = encoder->last_pts = notes.pts;
+    FRAME_DURATION(frame) = notes.duration;
     frame->time_base = base;
-    return av_dynarray2_add((void **)&encoder->lengths, &encoder->length_count, sizeof length,
-                            (const uint8_t *)&length)
-               ? 0
-               : report_no_memory(encoder->observer);
+    FrameNotes *all = av_fast_realloc(encoder->notes, &encoder->notes_bytes,
+                                      ((size_t)encoder->note_count + 1) * sizeof notes);
+    if (!all)
+        return report_no_memory(encoder->observer);
+    encoder->notes = all;
+    all[encoder->note_count++] = notes;
+    frame->opaque_ref = NULL;
+    return 0;
 }
 
 static int check_codec(const Encoder *encoder, int status)
@@ -279,10 +296,11 @@ int encoder_receive(Encoder *encoder, AVPacket *packet)
         return check_codec(encoder, status);
     report_span(encoder->observer, BURNISH_WORK_ENCODE, start);
     packet->time_base = encoder->codec->time_base;
-    for (int i = 0; i < encoder->length_count; i++) {
-        if (encoder->lengths[i].pts == packet->pts) {
-            packet->duration = encoder->lengths[i].duration;
-            encoder->lengths[i] = encoder->lengths[--encoder->length_count];
+    for (int i = 0; i < encoder->note_count; i++) {
+        if (encoder->notes[i].pts == packet->pts) {
+            packet->duration = encoder->notes[i].duration;
+            packet->opaque_ref = encoder->notes[i].original;
+            encoder->notes[i] = encoder->notes[--encoder->note_count];
             break;
         }
     }
@@ -294,5 +312,7 @@ void encoder_close(Encoder *encoder)
     avcodec_free_context(&encoder->codec);
     av_frame_free(&encoder->shape);
     converter_uninit(&encoder->converter);
-    av_freep(&encoder->lengths);
+    for (int i = 0; i < encoder->note_count; i++)
+        av_buffer_unref(&encoder->notes[i].original);
+    av_freep(&encoder->notes);
 }

@@ -15,13 +15,16 @@ typedef struct Encoder {
     const AVCodec *type; // NULL until the first frame, unless the user chose it
     enum AVPixelFormat forced_format;
     AVCodecContext *codec;
-    AVFrame *shape;                    // of the frames that the codec takes; it has no pixels
-    int visible_width, visible_height; // the rest is padding
+    int threads;          // 0 takes all cores
+    bool is_single;       // it will get one frame only
+    AVFrame *shape;       // of the frames that the codec takes; it has no pixels
+    FrameKind first_kind; // where `shape` is larger, the rest is padding
     Converter converter;
-    bool warned_of_change;
+    bool warned_of_change, warned_of_times;
     int64_t last_pts;
-    struct FrameLength *lengths; // of the frames inside the codec, which forgets them
-    int length_count;
+    struct FrameNotes *notes; // on the frames inside the codec, which forgets them
+    unsigned notes_bytes;
+    int note_count;
 } Encoder;
 
 // Checks the user's choices. Needs encoder_close() whatever it returns.
@@ -31,7 +34,7 @@ int encoder_init(Encoder *encoder, const BurnishOutputParams *params,
 // Opens the codec for frames like `first`, and describes it in `stream`.
 int encoder_open(Encoder *encoder, const AVFrame *first, AVRational frame_rate, AVStream *stream);
 
-// As libavcodec's. Packets have their duration and time_base set.
+// As libavcodec's. Packets have their duration and time_base set, and their frame's opaque_ref.
 int encoder_send(Encoder *encoder, const AVFrame *frame);
 int encoder_receive(Encoder *encoder, AVPacket *packet);
 void encoder_close(Encoder *encoder);

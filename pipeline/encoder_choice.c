@@ -1,41 +1,19 @@
 #include "encoder_choice.h"
 
 #include "ffmpeg_compat.h"
+#include "file_list.h"
 #include "layout.h"
 
 #include <libavutil/avstring.h>
 #include <libavutil/mastering_display_metadata.h>
-
-bool container_holds(const AVOutputFormat *container, enum AVCodecID codec)
-{
-    // These two answer for their default codecs only.
-    static const enum AVCodecID transport[] = {
-        AV_CODEC_ID_H264,       AV_CODEC_ID_HEVC,         AV_CODEC_ID_MPEG4,
-        AV_CODEC_ID_MPEG1VIDEO, AV_CODEC_ID_AAC,          AV_CODEC_ID_AAC_LATM,
-        AV_CODEC_ID_MP3,        AV_CODEC_ID_AC3,          AV_CODEC_ID_EAC3,
-        AV_CODEC_ID_DTS,        AV_CODEC_ID_OPUS,         AV_CODEC_ID_TRUEHD,
-        AV_CODEC_ID_S302M,      AV_CODEC_ID_DVB_SUBTITLE, AV_CODEC_ID_DVB_TELETEXT,
-        AV_CODEC_ID_NONE};
-    static const enum AVCodecID program[] = {AV_CODEC_ID_AC3,          AV_CODEC_ID_MP3,
-                                             AV_CODEC_ID_DTS,          AV_CODEC_ID_PCM_DVD,
-                                             AV_CODEC_ID_DVD_SUBTITLE, AV_CODEC_ID_NONE};
-    const enum AVCodecID *more = NULL;
-    if (av_match_name(container->name, "mpegts"))
-        more = transport;
-    else if (av_match_name(container->name, "mpeg,vob,dvd"))
-        more = program;
-    for (; more && *more != AV_CODEC_ID_NONE; more++)
-        if (*more == codec)
-            return true;
-    return avformat_query_codec(container, codec, FF_COMPLIANCE_NORMAL) > 0;
-}
+#include <libswscale/swscale.h>
 
 static bool is_hdr(const AVFrame *frame)
 {
     return frame->color_trc == AVCOL_TRC_SMPTE2084 || frame->color_trc == AVCOL_TRC_ARIB_STD_B67;
 }
 
-const AVCodec *default_encoder(const AVOutputFormat *container, const char *path,
+const AVCodec *default_encoder(const AVOutputFormat *container, const BurnishOutputParams *params,
                                const AVFrame *frame)
 {
     const bool is_deep = av_pix_fmt_desc_get(frame->format)->comp[0].depth > 8 || is_hdr(frame);
@@ -49,7 +27,25 @@ const AVCodec *default_encoder(const AVOutputFormat *container, const char *path
     const AVCodec *encoder = avcodec_find_encoder_by_name(preferred);
     if (encoder)
         return encoder;
+    // A picture's codec goes by its extension, which -f may give as well.
+    char extension[16];
+    snprintf(extension, sizeof extension, ".%s", params->format ? params->format : "");
+    const char *path = has_picture_extension(extension) ? extension : params->path;
     return avcodec_find_encoder(av_guess_codec(container, NULL, path, NULL, AVMEDIA_TYPE_VIDEO));
+}
+
+int find_encoder(const AVCodec **encoder, const char *name, enum AVMediaType type,
+                 const BurnishObserver *observer)
+{
+    const AVCodecDescriptor *codec = avcodec_descriptor_get_by_name(name);
+    *encoder = avcodec_find_encoder_by_name(name);
+    if (!*encoder && codec)
+        *encoder = avcodec_find_encoder(codec->id);
+    if (*encoder && (*encoder)->type == type)
+        return 0;
+    return report_error(observer, AVERROR_ENCODER_NOT_FOUND,
+                        "there is no %s encoder '%s'; `ffmpeg -encoders` lists them",
+                        av_get_media_type_string(type), name);
 }
 
 static int64_t in_units(AVRational value, int units)
@@ -101,7 +97,7 @@ int add_default_options(AVDictionary **options, const AVCodec *encoder, const AV
         {"libx264,libx264rgb", "", "crf=14"},
         {"libx265", "", "crf=14"},
         {"libvpx-vp9", "row-mt=1,cpu-used=3", "crf=12,b=0"},
-        {"mjpeg", "", "flags=+qscale,global_quality=118,qmin=1"},
+        {"mjpeg", "huffman=default", "flags=+qscale,global_quality=118,qmin=1"},
         {"mpeg1video,mpeg2video,mpeg4,msmpeg4,msmpeg4v2,wmv1,wmv2,flv", "",
          "flags=+qscale,global_quality=236"},
         {"libtheora", "", "flags=+qscale,global_quality=1180"},
@@ -130,6 +126,17 @@ static bool is_rgb(enum AVPixelFormat format)
     return av_pix_fmt_desc_get(format)->flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL);
 }
 
+bool frame_has_alpha(const AVFrame *frame)
+{
+    if (frame->format != AV_PIX_FMT_PAL8)
+        return av_pix_fmt_desc_get(frame->format)->flags & AV_PIX_FMT_FLAG_ALPHA;
+    const uint32_t *palette = (const uint32_t *)frame->data[1];
+    for (int i = 0; i < AVPALETTE_COUNT; i++)
+        if (palette[i] >> 24 != 0xff)
+            return true;
+    return false;
+}
+
 // Players expect YUV 4:2:0 from these, and whole chroma samples.
 static bool is_for_delivery(const AVCodec *encoder)
 {
@@ -137,11 +144,27 @@ static bool is_for_delivery(const AVCodec *encoder)
            strcmp(encoder->name, "libx264rgb") != 0;
 }
 
-static enum AVPixelFormat nearest_format(const AVCodec *encoder, const AVOutputFormat *container,
-                                         enum AVPixelFormat format)
+static enum AVPixelFormat best_offered(const AVCodec *encoder, enum AVPixelFormat format,
+                                       bool has_alpha)
 {
+    enum AVPixelFormat best = AV_PIX_FMT_NONE;
+    for (const enum AVPixelFormat *offered = encoder_pixel_formats(encoder);
+         offered && *offered != AV_PIX_FMT_NONE; offered++) {
+        if (*offered == format)
+            return format;
+        // libswscale makes no palettes, and a palette's colours need true RGB.
+        if (sws_isSupportedOutput(*offered))
+            best = av_find_best_pix_fmt_of_2(best, *offered, format_planar(format), has_alpha, NULL);
+    }
+    return best == AV_PIX_FMT_NONE ? format : best;
+}
+
+static enum AVPixelFormat nearest_format(const AVCodec *encoder, const AVOutputFormat *container,
+                                         const AVFrame *frame)
+{
+    enum AVPixelFormat format = frame->format;
     const AVPixFmtDescriptor *about = av_pix_fmt_desc_get(format);
-    const bool has_alpha = about->flags & AV_PIX_FMT_FLAG_ALPHA;
+    const bool has_alpha = frame_has_alpha(frame);
     const bool is_deep = about->comp[0].depth > 8;
     if (av_match_name(container->name, "yuv4mpegpipe")) {
         const enum AVPixelFormat yuv = is_deep ? AV_PIX_FMT_YUV444P16 : AV_PIX_FMT_YUV444P;
@@ -153,8 +176,7 @@ static enum AVPixelFormat nearest_format(const AVCodec *encoder, const AVOutputF
         const enum AVPixelFormat shallow = has_alpha ? AV_PIX_FMT_YUVA420P : AV_PIX_FMT_YUV420P;
         format = is_deep ? AV_PIX_FMT_YUV420P10 : shallow;
     }
-    const enum AVPixelFormat *offered = encoder_pixel_formats(encoder);
-    return offered ? avcodec_find_best_pix_fmt_of_list(offered, format, has_alpha, NULL) : format;
+    return best_offered(encoder, format, has_alpha);
 }
 
 static void choose_colour(AVFrame *target, const AVCodec *encoder, const AVFrame *frame)
@@ -185,7 +207,7 @@ void choose_encoded_shape(AVFrame *target, const AVCodec *encoder, const AVOutpu
                           enum AVPixelFormat forced, const AVFrame *frame)
 {
     target->format =
-        forced != AV_PIX_FMT_NONE ? forced : nearest_format(encoder, container, frame->format);
+        forced != AV_PIX_FMT_NONE ? forced : nearest_format(encoder, container, frame);
     target->width = frame->width;
     target->height = frame->height;
     choose_colour(target, encoder, frame);

@@ -2,19 +2,25 @@
 #ifndef BURNISH_ENCODER_CHOICE_H
 #define BURNISH_ENCODER_CHOICE_H
 
+#include "burnish.h"
+
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
 #include <stdbool.h>
 
-// Whether the container is known to hold the codec.
-bool container_holds(const AVOutputFormat *container, enum AVCodecID codec);
-
 // NULL if the container holds no video, or this FFmpeg cannot encode it.
-const AVCodec *default_encoder(const AVOutputFormat *container, const char *path,
+const AVCodec *default_encoder(const AVOutputFormat *container, const BurnishOutputParams *params,
                                const AVFrame *frame);
+
+// By an encoder's name or a codec's.
+int find_encoder(const AVCodec **encoder, const char *name, enum AVMediaType type,
+                 const BurnishObserver *observer);
 
 // Adds what `options` leaves open. The quality is such that no loss can be seen.
 int add_default_options(AVDictionary **options, const AVCodec *encoder, const AVFrame *frame);
+
+// A palette has alpha only if one of its colours is not opaque.
+bool frame_has_alpha(const AVFrame *frame);
 
 // Sets the format, size and colour tags of `target` to those nearest to `frame` that the encoder
 // takes. `forced` is a pixel format, or AV_PIX_FMT_NONE.

@@ -171,6 +171,13 @@ int burnish_engine_receive(BurnishEngine *engine, AVFrame *frame, bool wait)
     return pull(engine, engine->stage_count - 1, frame, wait);
 }
 
+void engine_restart(BurnishEngine *engine)
+{
+    for (int i = 0; i < engine->stage_count; i++)
+        engine->stages[i]->restart(engine->stages[i]);
+    engine->stages_ended = 0;
+}
+
 int burnish_engine_set(BurnishEngine *engine, int index, const char *option, const char *value)
 {
     if (index < 0 || index >= engine->chain.count || !engine->chain.links[index].options)

@@ -9,6 +9,9 @@
 int engine_open(BurnishEngine **engine, Device *device, Chain *chain,
                 const BurnishEngineParams *params);
 
+// After AVERROR_EOF: takes a new stream, which the filters see nothing of the last one in.
+void engine_restart(BurnishEngine *engine);
+
 // Refuses a size past the limits; `name` says whose it is.
 int check_frame_size(const char *name, int width, int height, const BurnishObserver *observer);
 

@@ -127,6 +127,11 @@ static int receive(Stage *stage, AVFrame *frame, bool wait)
                         host->running ? host->running : "its graph", av_err2str(status));
 }
 
+static void restart(Stage *stage)
+{
+    ((HostStage *)stage)->ended = false;
+}
+
 static void close_stage(Stage *stage)
 {
     HostStage *host = (HostStage *)stage;
@@ -143,7 +148,7 @@ int host_stage_open(Stage **stage, HostGraph *describe, const BurnishObserver *o
     *stage = (Stage *)host;
     if (!host)
         return report_no_memory(observer);
-    host->stage = (Stage){has_room, send, receive, close_stage};
+    host->stage = (Stage){has_room, send, receive, restart, close_stage};
     host->describe = describe;
     host->observer = observer;
     host->waiting = av_frame_alloc();

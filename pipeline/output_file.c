@@ -1,10 +1,11 @@
 #include "output_file.h"
 
-#include "demuxer.h"
+#include "file_list.h"
 
 #include <fcntl.h>
 #include <libavutil/avstring.h>
 #include <libavutil/mem.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -12,7 +13,8 @@
 
 enum {
     PERMISSIONS = S_IRWXU | S_IRWXG | S_IRWXO,
-    NEW_FILE_MODE = 0666
+    NEW_FILE_MODE = 0666,
+    LONGEST_MARK = sizeof ".partial1000",
 };
 
 int output_file_failed(const OutputFile *file, int status)
@@ -28,26 +30,85 @@ static bool is_same_file(const struct stat *file, const char *path)
     return found && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
 }
 
+static int refuse_same(const char *output, const char *input, const BurnishObserver *observer)
+{
+    return report_error(observer, AVERROR(EEXIST), "%s is the same file as %s; choose another name",
+                        output, input);
+}
+
+static int refuse_existing(const char *output, const BurnishObserver *observer)
+{
+    return report_error(observer, AVERROR(EEXIST),
+                        "%s exists; choose another name, or add -y to replace it", output);
+}
+
+typedef struct Identity {
+    dev_t device;
+    ino_t inode;
+    const char *path;
+} Identity;
+
+static bool identify(Identity *identity, const char *path)
+{
+    struct stat about;
+    if (stat(path, &about) != 0)
+        return false;
+    *identity = (Identity){about.st_dev, about.st_ino, path};
+    return true;
+}
+
+static int compare_identities(const void *first, const void *second)
+{
+    const Identity *a = first;
+    const Identity *b = second;
+    return a->device != b->device ? FFDIFFSIGN(a->device, b->device)
+                                  : FFDIFFSIGN(a->inode, b->inode);
+}
+
+int check_outputs(const FileList *outputs, const FileList *inputs, bool overwrite,
+                  const BurnishObserver *observer)
+{
+    Identity *known = av_calloc((size_t)inputs->count + 1, sizeof *known);
+    if (!known)
+        return report_no_memory(observer);
+    size_t count = 0;
+    for (int i = 0; i < inputs->count; i++)
+        count += identify(&known[count], inputs->paths[i]);
+    qsort(known, count, sizeof *known, compare_identities);
+    int status = 0;
+    for (int i = 0; i < outputs->count && status >= 0; i++) {
+        Identity output;
+        if (!identify(&output, outputs->paths[i]))
+            continue;
+        const Identity *same = bsearch(&output, known, count, sizeof *known, compare_identities);
+        if (same)
+            status = refuse_same(output.path, same->path, observer);
+        else if (!overwrite)
+            status = refuse_existing(output.path, observer);
+    }
+    av_free(known);
+    return status;
+}
+
 static int check_replaceable(const OutputFile *file, const struct stat *existing,
                              const char *const protected_paths[])
 {
     for (; *protected_paths; protected_paths++)
         if (is_same_file(existing, *protected_paths))
-            return report_error(file->observer, AVERROR(EEXIST),
-                                "%s is the same file as %s; choose another name", file->name,
-                                *protected_paths);
+            return refuse_same(file->name, *protected_paths, file->observer);
     if (!file->overwrite)
-        return report_error(file->observer, AVERROR(EEXIST),
-                            "%s exists; choose another name, or add -y to replace it", file->name);
+        return refuse_existing(file->name, file->observer);
     // A rename would get past the protection of a read-only file.
     return access(file->name, W_OK) ? output_file_failed(file, AVERROR(errno)) : 0;
 }
 
 static int create_partial(OutputFile *file, mode_t mode)
 {
-    const char *dot = strrchr(av_basename(file->target), '.');
-    const char *extension = dot ? dot : "";
-    const int stem = (int)(strlen(file->target) - strlen(extension));
+    const char *extension = extension_of(file->target);
+    // The longest name that a file system takes must leave room for the mark.
+    const int excess = (int)strlen(av_basename(file->target)) + LONGEST_MARK - NAME_MAX;
+    const int own_stem = (int)(strlen(av_basename(file->target)) - strlen(extension));
+    const int stem = (int)(extension - file->target) - av_clip(excess, 0, FFMAX(own_stem, 0));
     int status = AVERROR(EEXIST);
     for (int number = 1; status == AVERROR(EEXIST); number++) {
         char *partial =
@@ -70,6 +131,8 @@ static int prepare_local(OutputFile *file, const char *const protected_paths[])
 {
     struct stat existing;
     const bool exists = stat(file->name, &existing) == 0;
+    if (!exists && errno == ENAMETOOLONG)
+        return output_file_failed(file, AVERROR(errno));
     if (exists && !S_ISREG(existing.st_mode) && !S_ISBLK(existing.st_mode)) {
         file->url = av_asprintf("file:%s", file->name);
         return 0;
@@ -141,7 +204,10 @@ static int give_final_name(const OutputFile *file)
             return AVERROR(errno);
         close(claim);
     }
-    return rename(file->partial, file->target) ? AVERROR(errno) : 0;
+    const int status = rename(file->partial, file->target) ? AVERROR(errno) : 0;
+    if (status < 0 && !file->overwrite)
+        unlink(file->target);
+    return status;
 }
 
 static void release(OutputFile *file)

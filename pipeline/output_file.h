@@ -3,7 +3,7 @@
 #ifndef BURNISH_OUTPUT_FILE_H
 #define BURNISH_OUTPUT_FILE_H
 
-#include "report.h"
+#include "file_list.h"
 
 #include <libavformat/avio.h>
 #include <stdbool.h>
@@ -23,6 +23,10 @@ typedef struct OutputFile {
 // with output_file_commit() or output_file_abandon().
 int output_file_open(OutputFile *file, const char *path, bool overwrite,
                      const char *const protected_paths[], const BurnishObserver *observer);
+
+// Makes those checks for many files, before any is written.
+int check_outputs(const FileList *outputs, const FileList *inputs, bool overwrite,
+                  const BurnishObserver *observer);
 
 // Reports `status` as the reason why the file cannot be written, and returns it.
 int output_file_failed(const OutputFile *file, int status);

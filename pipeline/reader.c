@@ -51,7 +51,7 @@ static void *decode(void *opaque)
     int status = 0;
     while (status >= 0) {
         Item item = {0};
-        status = is_interrupted(reader) ? AVERROR_EXIT : source_read(&reader->source, &item);
+        status = source_read(&reader->source, &item);
         if (status >= 0)
             status = emit(&reader->decoding, &item);
     }
@@ -118,7 +118,8 @@ static void *filter(void *opaque)
 
 static int start_worker(BurnishReader *reader, Worker *worker, void *(*work)(void *))
 {
-    if (av_thread_message_queue_alloc(&worker->output, QUEUE_LENGTH, sizeof(Item)) >= 0) {
+    const unsigned length = (unsigned)source_frames_that_fit(&reader->source, QUEUE_LENGTH);
+    if (av_thread_message_queue_alloc(&worker->output, length, sizeof(Item)) >= 0) {
         av_thread_message_queue_set_free_func(worker->output, free_message);
         worker->running = pthread_create(&worker->thread, NULL, work, reader) == 0;
     }
@@ -147,6 +148,11 @@ int reader_start(BurnishReader *reader, const BurnishEngineParams *engine)
     if (status >= 0)
         status = burnish_engine_open(&reader->engine, engine);
     return status < 0 ? status : start_worker(reader, &reader->filtering, filter);
+}
+
+const Source *reader_source(const BurnishReader *reader)
+{
+    return &reader->source;
 }
 
 const Demuxer *reader_demuxer(const BurnishReader *reader)

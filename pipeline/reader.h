@@ -10,6 +10,7 @@ int reader_open_input(BurnishReader **reader, const BurnishInputParams *input,
                       const BurnishObserver *observer);
 int reader_start(BurnishReader *reader, const BurnishEngineParams *engine);
 
+const Source *reader_source(const BurnishReader *reader);
 const Demuxer *reader_demuxer(const BurnishReader *reader);
 
 // The next filtered frame, or packet of another stream. Packets overtake frames that are in the

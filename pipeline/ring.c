@@ -7,7 +7,8 @@
 
 // A second frame waits in each queue, so the device has work while the host sleeps between polls.
 enum {
-    JOBS_PER_QUEUE = 2
+    JOBS_PER_QUEUE = 2,
+    MAX_JOBS = BURNISH_MAX_QUEUES * JOBS_PER_QUEUE,
 };
 
 // What one send, or one turn of draining, put on a queue.
@@ -26,8 +27,8 @@ typedef struct Ring {
     Step unpack;
     Step *steps;
     int step_count;
-    Job jobs[BURNISH_MAX_QUEUES * JOBS_PER_QUEUE];
-    int capacity;
+    Job jobs[MAX_JOBS];
+    int queues_used, capacity; // fewer than there are if the frames are large
     int64_t started, retired;
     bool draining;
 } Ring;
@@ -45,9 +46,9 @@ static bool has_room(const Stage *stage)
 
 static Job *start_job(Ring *ring)
 {
-    Job *job = &ring->jobs[ring->started % ring->capacity];
+    Job *job = &ring->jobs[ring->started % MAX_JOBS];
     *job = (Job){.pass = {.context = &ring->context,
-                          .queue = &ring->queues[ring->started % ring->queue_count]}};
+                          .queue = &ring->queues[ring->started % ring->queues_used]}};
     ring->started++;
     return job;
 }
@@ -67,7 +68,7 @@ static int submit_job(Ring *ring, Job *job, Picture *result)
 
 static void retire_oldest(Ring *ring)
 {
-    Job *job = &ring->jobs[ring->retired++ % ring->capacity];
+    Job *job = &ring->jobs[ring->retired++ % MAX_JOBS];
     if (job->done)
         clReleaseEvent(job->done);
     picture_release(&job->result);
@@ -88,6 +89,24 @@ static Picture *run_chain(Ring *ring, Pass *pass, Picture *uploaded)
     return run_steps(ring, pass, 0, uploaded);
 }
 
+// What a chain needs shows only once it has been enqueued, in the memory that its queue took.
+static void fit_to_device(Ring *ring, const AVFrame *frame)
+{
+    const Device *device = ring->context.device;
+    uint64_t queue_bytes = 1;
+    for (int i = 0; i < ring->queue_count; i++)
+        queue_bytes = FFMAX(queue_bytes, ring->queues[i].bytes);
+    // Each job also holds a frame and its result in host memory, which may be the device's.
+    if (device->shares_memory)
+        queue_bytes += 2 * JOBS_PER_QUEUE *
+                       layout_for(format_planar(frame->format), frame->width, frame->height).size;
+    const uint64_t fitting = device->info.memory_bytes / 2 / queue_bytes;
+    ring->queues_used = (int)FFMAX(FFMIN(fitting, (uint64_t)ring->queue_count), 1);
+    ring->capacity = fitting ? ring->queues_used * JOBS_PER_QUEUE : 1;
+    for (int i = ring->queues_used; i < ring->queue_count; i++)
+        queue_trim(&ring->queues[i]);
+}
+
 static int send(Stage *stage, const AVFrame *frame)
 {
     Ring *ring = (Ring *)stage;
@@ -96,7 +115,9 @@ static int send(Stage *stage, const AVFrame *frame)
         return 0;
     Job *job = start_job(ring);
     Picture *uploaded = transfer_upload(&ring->transfer, &job->pass, frame);
-    return submit_job(ring, job, run_chain(ring, &job->pass, uploaded));
+    const int status = submit_job(ring, job, run_chain(ring, &job->pass, uploaded));
+    fit_to_device(ring, frame);
+    return status;
 }
 
 // Starts the frames that temporal filters still hold, as far as there is room.
@@ -122,7 +143,7 @@ static int receive(Stage *stage, AVFrame *frame, bool wait)
             return status;
         if (ring->retired == ring->started)
             return ring->draining ? AVERROR_EOF : AVERROR(EAGAIN);
-        Job *job = &ring->jobs[ring->retired % ring->capacity];
+        Job *job = &ring->jobs[ring->retired % MAX_JOBS];
         if (job->pass.status < 0)
             return job->pass.status;
         bool finished = true;
@@ -150,6 +171,14 @@ static void finish_jobs(Ring *ring)
         retire_oldest(ring);
 }
 
+static void restart(Stage *stage)
+{
+    Ring *ring = (Ring *)stage;
+    for (int i = 0; i < ring->step_count; i++)
+        step_uninit(&ring->steps[i]);
+    ring->draining = false;
+}
+
 static void close_ring(Stage *stage)
 {
     Ring *ring = (Ring *)stage;
@@ -172,10 +201,10 @@ int ring_open(Stage **stage, Device *device, const Link *links, int link_count, 
     *stage = (Stage *)ring;
     if (!ring)
         return report_no_memory(observer);
-    ring->stage = (Stage){has_room, send, receive, close_ring};
+    ring->stage = (Stage){has_room, send, receive, restart, close_ring};
     ring->context = (PassContext){.device = device_retain(device), .observer = observer};
     ring->queue_count = queues ? queues : ring_default_queues(device);
-    ring->capacity = ring->queue_count * JOBS_PER_QUEUE;
+    ring->queues_used = ring->capacity = 1;
     ring->unpack.filter = &unpack_filter;
     transfer_init(&ring->transfer, device, observer);
 

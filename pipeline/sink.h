@@ -3,30 +3,35 @@
 #define BURNISH_SINK_H
 
 #include "encoder.h"
+#include "frame_files.h"
 #include "output_file.h"
 #include "source.h"
 #include "track.h"
 
+// It must not move while it is open.
 typedef struct Sink {
     const BurnishObserver *observer;
+    BurnishOutputParams params;
     AVFormatContext *format;
     OutputFile file;
+    FrameFiles frame_files; // in place of `file`, if it has `params`
     Encoder encoder;
     AVStream *video;
     AVRational frame_rate;
+    Route route;
     Track *tracks; // one for each stream of the input
     unsigned track_count;
-    AVFifo *early_packets; // the header waits for the first frame, and these for the header
+    PacketQueue early_packets; // the header waits for the first frame, and these for the header
     bool has_header, write_failed;
     int64_t frames;
 } Sink;
 
-// Refuses what cannot be written before any work is done. `params` must outlive the sink. Needs
-// sink_close() whatever it returns.
+// Refuses what cannot be written before any work is done. The strings in `params`, and `input`,
+// must outlive the sink. Needs sink_close() whatever it returns.
 int sink_open(Sink *sink, const BurnishOutputParams *params, const char *input_path,
               const Demuxer *input, const BurnishObserver *observer);
 
-// It may take the item's packet.
+// It may change the item's packet.
 int sink_write(Sink *sink, Item *item);
 
 // `status` is how the job went, and the result is how it ends. Only a whole job's file is named.

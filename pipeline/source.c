@@ -1,8 +1,18 @@
 #include "source.h"
 
 #include "device_handle.h"
+#include "field_probe.h"
 
 #include <inttypes.h>
+#include <libavutil/avstring.h>
+#include <libavutil/cpu.h>
+#include <libavutil/mem.h>
+
+enum {
+    MAX_WAITING_BYTES = 1 << 30,
+    // Files hold sound and subtitles at most this far behind the video of their time.
+    INTERLEAVE_US = 5 * AV_TIME_BASE,
+};
 
 void item_free(Item *item)
 {
@@ -10,131 +20,248 @@ void item_free(Item *item)
     av_packet_free(&item->packet);
 }
 
-AVFifo *packet_queue_alloc(void)
+void burnish_note_ffmpeg_error(void *context, const char *format)
 {
-    AVFifo *queue = av_fifo_alloc2(1, sizeof(AVPacket *), AV_FIFO_FLAG_AUTO_GROW);
-    if (queue)
-        av_fifo_auto_grow_limit(queue, INT_MAX);
-    return queue;
-}
-
-void packet_queue_free(AVFifo **queue)
-{
-    AVPacket *packet = NULL;
-    while (*queue && av_fifo_read(*queue, &packet, 1) >= 0)
-        av_packet_free(&packet);
-    av_fifo_freep2(queue);
+    const AVClass *class = context ? *(const AVClass **)context : NULL;
+    if (class == avcodec_get_class())
+        decoder_note_error(context, format);
+    else if (class == avformat_get_class())
+        demuxer_note_error(context);
 }
 
 int source_open(Source *source, const BurnishInputParams *params, AVIOInterruptCB interrupt,
                 const BurnishObserver *observer)
 {
     *source = (Source){.fields = params->fields, .frame_limit = params->frame_limit};
-    source->early_packets = packet_queue_alloc();
-    if (!source->early_packets)
+    const int status = demuxer_open(&source->demuxer, params, interrupt, observer);
+    if (status < 0)
+        return status;
+    source->end_us = source->demuxer.end_us;
+    source->has_passed_end = av_calloc(source->demuxer.known_streams, sizeof(bool));
+    if (!source->has_passed_end)
         return report_no_memory(observer);
-    return demuxer_open(&source->demuxer, params, interrupt, observer);
+    return source->fields ? 0 : probe_fields(&source->demuxer, params, &source->fields);
+}
+
+int source_frames_that_fit(const Source *source, int most)
+{
+    const AVCodecParameters *video = source->demuxer.video->codecpar;
+    const AVPixFmtDescriptor *format = av_pix_fmt_desc_get(video->format);
+    const int bits = format ? av_get_padded_bits_per_pixel(format) : 0;
+    const int64_t bytes = (int64_t)video->width * video->height * bits / 8;
+    return (int)av_clip64(MAX_WAITING_BYTES / FFMAX(bytes, 1), 1, most);
+}
+
+int source_threads(const Source *source)
+{
+    const int cores = av_cpu_count();
+    const int threads = source_frames_that_fit(source, cores);
+    return threads < cores ? threads : 0;
+}
+
+static int allocate_in_pool(void *pool, AVFrame *frame, int width, int height)
+{
+    return host_pool_get(pool, frame, width, height);
 }
 
 int source_start(Source *source, const BurnishEngineParams *engine)
 {
-    Device *device = NULL;
-    const int status = engine->device ? device_from_handle(engine->device, &device) : 0;
-    return status < 0 ? status
-                      : decoder_open(&source->decoder, &source->demuxer, source->fields, device);
+    DecoderParams params = {.fields = source->fields, .threads = source_threads(source)};
+    if (engine->device) {
+        Device *device = NULL;
+        const int status = device_from_handle(engine->device, &device);
+        if (status < 0)
+            return status;
+        host_pool_init(&source->pool, device, source->demuxer.observer);
+        params.allocate = allocate_in_pool;
+        params.opaque = &source->pool;
+    }
+    return decoder_open(&source->decoder, &source->demuxer, &params);
 }
 
 void source_close(Source *source)
 {
-    packet_queue_free(&source->early_packets);
+    packet_queue_free(&source->others);
+    packet_queue_free(&source->approach.packets);
+    av_freep(&source->has_passed_end);
     decoder_close(&source->decoder);
+    host_pool_uninit(&source->pool);
     demuxer_close(&source->demuxer);
 }
 
-static bool is_at_limit(const Source *source)
+static int64_t video_end_us(const Source *source)
 {
-    return source->frame_limit > 0 && source->frames >= source->frame_limit;
+    return to_microseconds(source->decoder.next_pts, source->demuxer.video->time_base);
 }
 
-static bool is_after_video(const Source *source, const AVPacket *packet)
+// Leaves `*packet` NULL if none is due.
+static int take_due_packet(Source *source, AVPacket **packet)
 {
-    return packet->pts != AV_NOPTS_VALUE &&
-           av_compare_ts(packet->pts, packet->time_base, source->decoder.next_pts,
-                         source->demuxer.video->time_base) >= 0;
-}
-
-static AVPacket *due_packet(Source *source)
-{
-    AVPacket *packet = NULL;
-    while (av_fifo_peek(source->early_packets, &packet, 1, 0) >= 0) {
-        const bool is_early = source->frame_limit > 0 && is_after_video(source, packet);
-        if (is_early && !source->ended)
+    for (const AVPacket *next = NULL; (next = packet_queue_first(&source->others));) {
+        if (source->frame_limit > 0 && !source->video_ended &&
+            packet_end_us(next) > video_end_us(source))
             break;
-        av_fifo_drain2(source->early_packets, 1);
-        if (!is_early || !is_at_limit(source))
-            return packet;
-        av_packet_free(&packet);
+        *packet = packet_queue_take(&source->others);
+        const int kept = cut_packet(&source->demuxer, *packet, source->end_us);
+        if (kept > 0)
+            break;
+        source->has_passed_end[(*packet)->stream_index] = packet_start_us(*packet) >= source->end_us;
+        av_packet_free(packet);
+        if (kept < 0)
+            return report_no_memory(source->demuxer.observer);
     }
-    return NULL;
+    return 0;
 }
 
-// Takes the next packet to the decoder, or to the packets that wait.
+static bool awaits_other_streams(const Source *source)
+{
+    const Demuxer *demuxer = &source->demuxer;
+    if (source->input_ended ||
+        demuxer->timeline.furthest_us + demuxer->shift_us - INTERLEAVE_US > source->end_us)
+        return false;
+    for (unsigned i = 0; i < demuxer->known_streams; i++) {
+        const enum AVMediaType type = demuxer->format->streams[i]->codecpar->codec_type;
+        if ((type == AVMEDIA_TYPE_AUDIO || type == AVMEDIA_TYPE_SUBTITLE) &&
+            !source->has_passed_end[i])
+            return true;
+    }
+    return false;
+}
+
+static int route_video(Source *source, const AVPacket *packet)
+{
+    if (source->video_ended)
+        return 0;
+    if (source->demuxer.skipped_us && !source->frames)
+        return approach_add(&source->approach, packet, source->demuxer.observer);
+    return packet ? decoder_send(&source->decoder, packet) : 0;
+}
+
 static int read_packet(Source *source)
 {
     Demuxer *demuxer = &source->demuxer;
     AVPacket *packet = av_packet_alloc();
-    int status = packet ? demuxer_read(demuxer, packet) : AVERROR(ENOMEM);
-    if (status == AVERROR_EOF || status == AVERROR_INVALIDDATA) {
-        source->decoder.damaged += status != AVERROR_EOF;
-        status = decoder_send(&source->decoder, NULL);
-    } else if (status < 0) {
-        if (status != AVERROR_EXIT)
-            report_error(demuxer->observer, 0, "cannot read %s: %s", demuxer->name,
-                         av_err2str(status));
-    } else if (packet->stream_index == demuxer->video->index) {
-        status = decoder_send(&source->decoder, packet);
-    } else if (av_fifo_write(source->early_packets, &packet, 1) >= 0) {
-        return 0;
-    } else {
-        status = report_no_memory(demuxer->observer);
-    }
+    if (!packet)
+        return report_no_memory(demuxer->observer);
+    int status = demuxer_read(demuxer, packet);
+    source->input_ended = status == AVERROR_EOF;
+    if (source->input_ended)
+        status = route_video(source, NULL);
+    else if (status >= 0 && packet->stream_index == demuxer->video->index)
+        status = route_video(source, packet);
+    else if (status >= 0)
+        status = packet_queue_add(&source->others, packet, demuxer->observer);
     av_packet_free(&packet);
     return status;
+}
+
+static int feed_decoder(Source *source)
+{
+    AVPacket *held = approach_take(&source->approach);
+    if (!held && !source->input_ended)
+        return read_packet(source);
+    const int status = decoder_send(&source->decoder, held);
+    av_packet_free(&held);
+    return status;
+}
+
+static bool is_damaged(const Source *source)
+{
+    return source->decoder.damaged || source->demuxer.damaged || source->demuxer.missing_us;
+}
+
+// Returns AVERROR_EOF, unless damage is an error.
+static int report_damage(const Source *source)
+{
+    const Demuxer *demuxer = &source->demuxer;
+    char text[256] = "";
+    if (demuxer->missing_us)
+        av_strlcatf(text, sizeof text, "it ends %.1f s early, ", (double)demuxer->missing_us / 1e6);
+    if (demuxer->damaged)
+        av_strlcatf(text, sizeof text, "%" PRId64 " unreadable place%s, ", demuxer->damaged,
+                    demuxer->damaged == 1 ? "" : "s");
+    av_strlcatf(text, sizeof text, "%" PRId64 " damaged frame%s, %" PRId64 " decoded",
+                source->decoder.damaged, source->decoder.damaged == 1 ? "" : "s", source->frames);
+    if (demuxer->strict)
+        return report_error(demuxer->observer, AVERROR_INVALIDDATA,
+                            "%s is damaged or cut off: %s; without --strict the rest is kept",
+                            demuxer->name, text);
+    report_warning(demuxer->observer, "%s is damaged or cut off: %s", demuxer->name, text);
+    return AVERROR_EOF;
 }
 
 static int finish(const Source *source)
 {
     const Demuxer *demuxer = &source->demuxer;
-    if (!source->frames)
-        return report_error(demuxer->observer, AVERROR_INVALIDDATA,
-                            "%s has no video frame that can be decoded", demuxer->name);
-    if (source->decoder.damaged)
-        report_warning(demuxer->observer, "%s: %" PRId64 " damaged frames; %" PRId64 " decoded",
-                       demuxer->name, source->decoder.damaged, source->frames);
-    return AVERROR_EOF;
+    if (source->frames)
+        return is_damaged(source) ? report_damage(source) : AVERROR_EOF;
+    if (!source->decoder.damaged && (demuxer->skipped_us || demuxer->end_us != INT64_MAX))
+        return report_error(demuxer->observer, AVERROR(EINVAL),
+                            "%s has no frame in the stretch that -ss, -t and -to choose",
+                            demuxer->name);
+    // FFmpeg refuses the very largest sizes itself, and then does not tell them.
+    return report_error(demuxer->observer, AVERROR_INVALIDDATA,
+                        "%s has no video frame that can be decoded: it is damaged, or past the "
+                        "limit of %d megapixels",
+                        demuxer->name, BURNISH_MAX_PIXELS / 1000000);
+}
+
+// Whether the frame is inside the cut.
+static bool count_frame(Source *source, const AVFrame *frame)
+{
+    Demuxer *demuxer = &source->demuxer;
+    if (demuxer->skipped_us && frame->pts < 0) {
+        source->decoder.damaged = demuxer->damaged = 0; // none of it reaches the output
+        return false;
+    }
+    source->video_ended = source->end_us != INT64_MAX &&
+                          frame->pts >= av_rescale_q(source->end_us, AV_TIME_BASE_Q, frame->time_base);
+    if (source->video_ended)
+        return false;
+    if (++source->frames == source->frame_limit) {
+        source->video_ended = true;
+        source->end_us = FFMIN(source->end_us, video_end_us(source));
+    }
+    if (source->frames == 2 && demuxer->lacks_rate &&
+        (demuxer->pictures.count || !source->decoder.codec->framerate.num))
+        report_warning(demuxer->observer, "%s has no frame rate, so %g is assumed; set -framerate",
+                       demuxer->name, av_q2d(demuxer->frame_rate));
+    return true;
+}
+
+// Leaves `*frame` NULL if the decoder had none to give.
+static int advance_video(Source *source, AVFrame **frame)
+{
+    *frame = av_frame_alloc();
+    if (!*frame)
+        return report_no_memory(source->demuxer.observer);
+    int status = decoder_receive(&source->decoder, *frame);
+    if (status >= 0 && count_frame(source, *frame)) {
+        if (!source->demuxer.strict || !is_damaged(source))
+            return 0;
+        status = report_damage(source);
+    }
+    av_frame_free(frame);
+    if (status == AVERROR(EAGAIN))
+        status = feed_decoder(source);
+    source->video_ended |= status == AVERROR_EOF;
+    return status == AVERROR_EOF ? 0 : status;
 }
 
 int source_read(Source *source, Item *item)
 {
     *item = (Item){0};
-    for (;;) {
-        item->packet = due_packet(source);
-        if (item->packet)
-            return 0;
-        if (source->ended)
-            return finish(source);
-        item->frame = av_frame_alloc();
-        if (!item->frame)
-            return report_no_memory(source->demuxer.observer);
-        int status = decoder_receive(&source->decoder, item->frame);
-        source->frames += status >= 0;
-        source->ended = status == AVERROR_EOF || is_at_limit(source);
-        if (status >= 0)
-            return 0;
-        av_frame_free(&item->frame);
-        if (status == AVERROR(EAGAIN))
-            status = read_packet(source);
-        if (status < 0 && status != AVERROR_EOF)
-            return status;
+    const AVIOInterruptCB *interrupt = &source->demuxer.format->interrupt_callback;
+    int status = 0;
+    while (status >= 0 && !item->frame) {
+        status = interrupt->callback(interrupt->opaque) ? AVERROR_EXIT
+                                                        : take_due_packet(source, &item->packet);
+        if (status < 0 || item->packet)
+            break;
+        if (!source->video_ended)
+            status = advance_video(source, &item->frame);
+        else
+            status = awaits_other_streams(source) ? read_packet(source) : finish(source);
     }
+    return status;
 }

@@ -2,9 +2,9 @@
 #ifndef BURNISH_SOURCE_H
 #define BURNISH_SOURCE_H
 
+#include "cut.h"
 #include "decoder.h"
-
-#include <libavutil/fifo.h>
+#include "host_pool.h"
 
 // Owns a frame or a packet.
 typedef struct Item {
@@ -14,19 +14,19 @@ typedef struct Item {
 
 void item_free(Item *item);
 
-// A queue of AVPacket pointers that grows as needed.
-AVFifo *packet_queue_alloc(void);
-void packet_queue_free(AVFifo **queue);
-
+// It must not move while it is open.
 typedef struct Source {
     Demuxer demuxer;
     Decoder decoder;
+    HostPool pool;
     BurnishFields fields;
     int64_t frame_limit;
     int64_t frames;
-    // Under a frame limit, packets wait here until the video has passed them.
-    AVFifo *early_packets;
-    bool ended; // no more frames will come
+    int64_t end_us; // of the cut; under a frame limit it is known with the last frame
+    Approach approach;
+    PacketQueue others; // under a frame limit, they wait until the video has passed them
+    bool *has_passed_end; // for each stream
+    bool video_ended, input_ended;
 } Source;
 
 // Reads the header only. Needs source_close() whatever it returns.
@@ -35,7 +35,15 @@ int source_open(Source *source, const BurnishInputParams *params, AVIOInterruptC
 
 // Starts the decoder, for the device that `engine` will use, if any.
 int source_start(Source *source, const BurnishEngineParams *engine);
+
+// With AVERROR_EOF it has said what was damaged.
 int source_read(Source *source, Item *item);
 void source_close(Source *source);
+
+// How many of its frames may wait in one place, up to `most`: fewer if they are large.
+int source_frames_that_fit(const Source *source, int most);
+
+// For a codec, whose threads hold a frame each; 0 for all cores.
+int source_threads(const Source *source);
 
 #endif

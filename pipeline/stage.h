@@ -13,6 +13,8 @@ struct Stage {
     int (*send)(Stage *stage, const AVFrame *frame);
     // As burnish_engine_receive().
     int (*receive)(Stage *stage, AVFrame *frame, bool wait);
+    // Once it has given its end: takes a new stream, and keeps its memory.
+    void (*restart)(Stage *stage);
     void (*close)(Stage *stage);
 };
 

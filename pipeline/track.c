@@ -1,38 +1,22 @@
 #include "track.h"
 
+#include "adts.h"
+#include "container.h"
 #include "encoder_choice.h"
 #include "ffmpeg_compat.h"
-#include "report.h"
+#include "sound_encoder.h"
+#include "tags.h"
 
 #include <libavutil/avstring.h>
 #include <libavutil/mem.h>
-
-int copy_tags(AVDictionary **target, const AVDictionary *source)
-{
-    const char *stale = "encoder,duration,major_brand,minor_version,compatible_brands,BPS,"
-                        "NUMBER_OF_BYTES,NUMBER_OF_FRAMES";
-    const AVDictionaryEntry *tag = NULL;
-    while ((tag = av_dict_get(source, "", tag, AV_DICT_IGNORE_SUFFIX)))
-        if (!av_match_name(tag->key, stale) && av_dict_set(target, tag->key, tag->value, 0) < 0)
-            return AVERROR(ENOMEM);
-    return 0;
-}
-
-AVStream *add_stream_like(AVFormatContext *output, const AVStream *model)
-{
-    AVStream *stream = avformat_new_stream(output, NULL);
-    if (!stream || copy_tags(&stream->metadata, model->metadata) < 0)
-        return NULL;
-    stream->disposition = model->disposition;
-    return stream;
-}
 
 static AVStream *add_copy(AVFormatContext *output, const AVStream *input)
 {
     AVStream *stream = add_stream_like(output, input);
     if (!stream || avcodec_parameters_copy(stream->codecpar, input->codecpar) < 0)
         return NULL;
-    stream->codecpar->codec_tag = 0; // each container has its own
+    if (input->codecpar->codec_type != AVMEDIA_TYPE_DATA)
+        stream->codecpar->codec_tag = 0; // each container has its own
     stream->time_base = input->time_base;
     stream->avg_frame_rate = input->avg_frame_rate;
     stream->sample_aspect_ratio = input->sample_aspect_ratio;
@@ -72,13 +56,24 @@ static bool can_copy(const AVOutputFormat *container, const AVStream *input)
 {
     const AVCodecParameters *codec = input->codecpar;
     if (is_cover(input))
-        return av_match_name(container->name, "mp4,mov,ipod");
-    if (codec->codec_type == AVMEDIA_TYPE_ATTACHMENT)
+        return container_is_quicktime(container) && !av_match_name(container->name, "mov") &&
+               av_match_name(avcodec_get_name(codec->codec_id), "mjpeg,png,bmp");
+    switch (codec->codec_type) {
+    case AVMEDIA_TYPE_ATTACHMENT:
         return av_match_name(container->name, "matroska");
-    if (codec->codec_type == AVMEDIA_TYPE_VIDEO && container->audio_codec == AV_CODEC_ID_NONE)
-        return false;
-    return codec->codec_type != AVMEDIA_TYPE_DATA && codec->codec_id != AV_CODEC_ID_NONE &&
-           container_holds(container, codec->codec_id);
+    case AVMEDIA_TYPE_DATA: // a camera's telemetry, or a broadcast's
+        if (codec->codec_tag == MKTAG('g', 'p', 'm', 'd'))
+            return av_match_name(container->name, "mp4,mov");
+        return av_match_name(container->name, "mpegts") &&
+               av_match_name(avcodec_get_name(codec->codec_id), "klv,timed_id3");
+    case AVMEDIA_TYPE_VIDEO:
+        return codec->width > 0 && container_takes(container, codec) &&
+               av_match_name(container->name, "matroska,webm,mp4,mov,nut,mpegts,avi");
+    case AVMEDIA_TYPE_AUDIO:
+        return codec->sample_rate > 0 && container_takes(container, codec);
+    default:
+        return container_takes(container, codec);
+    }
 }
 
 // Muxers rebuild these from the timecode tag and the chapters.
@@ -89,49 +84,175 @@ static bool is_rebuilt(const AVStream *input)
             input->codecpar->codec_tag == MKTAG('t', 'e', 'x', 't'));
 }
 
-int track_open(Track *track, AVFormatContext *output, const AVStream *input,
-               const BurnishOutputParams *params, const BurnishObserver *observer)
+static bool is_left_out(const Route *route, const AVStream *input)
 {
-    const AVOutputFormat *container = output->oformat;
     const enum AVMediaType type = input->codecpar->codec_type;
-    const bool is_sound = type == AVMEDIA_TYPE_AUDIO;
-    const bool is_subtitle = type == AVMEDIA_TYPE_SUBTITLE;
-    *track = (Track){.last_dts = AV_NOPTS_VALUE};
-    if ((is_sound && params->no_audio) || (is_subtitle && params->no_subtitles) ||
-        is_rebuilt(input) || av_match_name(container->name, "null"))
+    return (type == AVMEDIA_TYPE_AUDIO && route->params->no_audio) ||
+           (type == AVMEDIA_TYPE_SUBTITLE && route->params->no_subtitles) || is_rebuilt(input) ||
+           av_match_name(route->output->oformat->name, "null");
+}
+
+static int open_chosen_sound(Track *track, const AVStream *input)
+{
+    const Route *route = track->route;
+    const BurnishObserver *observer = route->input->observer;
+    const char *name = route->params->audio_encoder;
+    const AVOutputFormat *container = route->output->oformat;
+    const AVCodec *encoder = NULL;
+    const bool copies = !strcmp(name, "copy");
+    int status = copies ? 0 : find_encoder(&encoder, name, AVMEDIA_TYPE_AUDIO, observer);
+    if (status >= 0 && encoder &&
+        avformat_query_codec(container, encoder->id, FF_COMPLIANCE_NORMAL) != 0)
+        status = sound_open(&track->transcoder, route->input, input, container, encoder);
+    if (status < 0 || track->transcoder || (copies && can_copy(container, input)))
+        return status;
+    return report_error(observer, AVERROR(EINVAL),
+                        "%s cannot hold stream %d (%s) with -c:a %s; leave -c:a out",
+                        route->params->path, input->index,
+                        avcodec_get_name(input->codecpar->codec_id), name);
+}
+
+// Leaves the track without one if the stream is best copied, or cannot be converted.
+static int open_transcoder(Track *track, const AVStream *input)
+{
+    const Demuxer *demuxer = track->route->input;
+    const AVOutputFormat *container = track->route->output->oformat;
+    const AVCodecParameters *codec = input->codecpar;
+    if (codec->codec_type == AVMEDIA_TYPE_SUBTITLE && !can_copy(container, input))
+        return subtitles_open(&track->transcoder, demuxer, input, container);
+    if (codec->codec_type != AVMEDIA_TYPE_AUDIO)
         return 0;
-    if (is_cover(input) && av_match_name(container->name, "matroska"))
-        return attach_cover(output, input) < 0 ? report_no_memory(observer) : 0;
-    if (can_copy(container, input)) {
-        track->stream = add_copy(output, input);
-        return track->stream ? 0 : report_no_memory(observer);
-    }
-    const char *codec = avcodec_get_name(input->codecpar->codec_id);
-    if ((is_sound || is_subtitle) && container->audio_codec != AV_CODEC_ID_NONE)
-        return report_error(observer, AVERROR(EINVAL),
-                            "%s cannot hold stream %d (%s); choose the input's format, or leave "
-                            "it out with %s",
-                            params->path, input->index, codec, is_sound ? "-an" : "-sn");
-    const char *kind = av_get_media_type_string(type);
-    report_warning(observer, "the %s format cannot hold stream %d (%s, %s); it is left out",
-                   container->name, input->index, kind ? kind : "unknown", codec);
+    if (track->route->params->audio_encoder)
+        return open_chosen_sound(track, input);
+    // Coding lossless sound again costs nothing, and lets a cut fall between any two samples.
+    const bool cuts_finer = demuxer->is_cut && sound_is_lossless(codec->codec_id) &&
+                            !av_match_name(avcodec_get_name(codec->codec_id), "truehd,mlp");
+    if (can_copy(container, input) && !cuts_finer && !demuxer->has_dv_sound)
+        return 0;
+    return sound_open(&track->transcoder, demuxer, input, container, NULL);
+}
+
+static int add_converted(Track *track, const AVStream *input)
+{
+    const Route *route = track->route;
+    const AVCodecContext *encoder = track->transcoder->encoder;
+    track->stream = add_stream_like(route->output, input);
+    if (!track->stream || avcodec_parameters_from_context(track->stream->codecpar, encoder) < 0)
+        return report_no_memory(route->input->observer);
+    track->stream->time_base = encoder->time_base;
+    if (sound_is_lossless(input->codecpar->codec_id) && !sound_is_lossless(encoder->codec_id) &&
+        encoder->codec_type == AVMEDIA_TYPE_AUDIO && !route->params->audio_encoder)
+        report_warning(route->input->observer,
+                       "%s: the lossless sound of stream %d becomes %s; .mkv keeps it",
+                       route->params->path, input->index, avcodec_get_name(encoder->codec_id));
     return 0;
 }
 
-int track_write(Track *track, AVPacket *packet, PacketWriter *write, void *opaque)
+int track_open(Track *track, const Route *route, const AVStream *input)
+{
+    const BurnishObserver *observer = route->input->observer;
+    const AVOutputFormat *container = route->output->oformat;
+    *track = (Track){.route = route, .last_dts = AV_NOPTS_VALUE};
+    if (is_left_out(route, input))
+        return 0;
+    if (is_cover(input) && av_match_name(container->name, "matroska"))
+        return attach_cover(route->output, input) < 0 ? report_no_memory(observer) : 0;
+    const int status = open_transcoder(track, input);
+    if (status < 0 || track->transcoder)
+        return status < 0 ? status : add_converted(track, input);
+    if (can_copy(container, input)) {
+        track->stream = add_copy(route->output, input);
+        return track->stream ? 0 : report_no_memory(observer);
+    }
+    const char *kind =
+        is_cover(input) ? "cover art" : av_get_media_type_string(input->codecpar->codec_type);
+    report_warning(observer, "%s cannot hold stream %d (%s, %s); it is left out",
+                   route->params->path, input->index, kind ? kind : "unknown",
+                   avcodec_get_name(input->codecpar->codec_id));
+    return 0;
+}
+
+static int emit(void *opaque, AVPacket *packet)
+{
+    Track *track = opaque;
+    av_packet_rescale_ts(packet, packet->time_base, track->stream->time_base);
+    packet->time_base = track->stream->time_base;
+    if (packet->dts == AV_NOPTS_VALUE && track->stream->codecpar->codec_type != AVMEDIA_TYPE_VIDEO)
+        packet->dts = packet->pts != AV_NOPTS_VALUE ? packet->pts : FFMAX(track->last_dts, 0);
+    // One packet out of order would make the muxer give up the whole file.
+    const bool may_coincide = track->stream->codecpar->codec_type == AVMEDIA_TYPE_SUBTITLE &&
+                              !container_is_quicktime(track->route->output->oformat);
+    if (packet->dts != AV_NOPTS_VALUE) {
+        if (track->last_dts != AV_NOPTS_VALUE)
+            packet->dts = FFMAX(packet->dts, av_sat_add64(track->last_dts, !may_coincide));
+        packet->pts = FFMAX(packet->pts, packet->dts);
+        track->last_dts = packet->dts;
+    }
+    packet->pos = -1;
+    packet->stream_index = track->stream->index;
+    return track->route->write(track->route->opaque, packet);
+}
+
+// Only an edit list can hide what comes before a cut; elsewhere it would delay the video.
+static bool is_before_cut(const Track *track, const AVPacket *packet)
+{
+    if (!track->route->input->skipped_us || is_cover(track->stream))
+        return false;
+    if (track->last_dts == AV_NOPTS_VALUE && !(packet->flags & AV_PKT_FLAG_KEY) &&
+        track->stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO)
+        return true;
+    return packet->pts != AV_NOPTS_VALUE && packet->pts < 0 &&
+           !container_is_quicktime(track->route->output->oformat);
+}
+
+// A broadcast's AAC states its rate and channels in each packet, and other containers once. From a
+// change on, it is encoded again as it began.
+static int follow_aac(Track *track, const AVPacket *packet)
+{
+    const Route *route = track->route;
+    const AVCodecParameters *first = track->stream->codecpar;
+    const uint32_t settings = adts_settings(packet);
+    if (first->codec_id != AV_CODEC_ID_AAC || !settings ||
+        !(route->output->oformat->flags & AVFMT_GLOBALHEADER))
+        return 0;
+    if (!track->adts_settings)
+        track->adts_settings = settings;
+    if (settings == track->adts_settings)
+        return 0;
+    report_warning(route->input->observer,
+                   "%s: the sound of stream %d changes its rate or channels; from there on it is "
+                   "converted to the first",
+                   route->input->name, packet->stream_index);
+    AVStream model = {.index = packet->stream_index,
+                      .codecpar = track->stream->codecpar,
+                      .time_base = packet->time_base};
+    return sound_open(&track->transcoder, route->input, &model, route->output->oformat,
+                      avcodec_find_encoder(AV_CODEC_ID_AAC));
+}
+
+// The muxer expects the rest of a stream that began with ADTS headers to have them too.
+static int emit_as_adts(void *opaque, AVPacket *packet)
+{
+    Track *track = opaque;
+    if (adts_wrap(packet, track->adts_settings) < 0)
+        return report_no_memory(track->route->input->observer);
+    return emit(track, packet);
+}
+
+int track_write(Track *track, AVPacket *packet)
 {
     if (!track->stream)
         return 0;
-    av_packet_rescale_ts(packet, packet->time_base, track->stream->time_base);
-    packet->time_base = track->stream->time_base;
-    // One packet out of order would make the muxer give up the whole file.
-    if (packet->dts != AV_NOPTS_VALUE && track->last_dts != AV_NOPTS_VALUE &&
-        packet->dts <= track->last_dts) {
-        packet->dts = av_sat_add64(track->last_dts, 1);
-        packet->pts = FFMAX(packet->pts, packet->dts);
-    }
-    if (packet->dts != AV_NOPTS_VALUE)
-        track->last_dts = packet->dts;
-    packet->pos = -1;
-    return write(opaque, packet, track->stream);
+    const int status = packet && !track->transcoder ? follow_aac(track, packet) : 0;
+    if (status < 0)
+        return status;
+    if (track->transcoder)
+        return track->transcoder->convert(track->transcoder, packet,
+                                          track->adts_settings ? emit_as_adts : emit, track);
+    return !packet || is_before_cut(track, packet) ? 0 : emit(track, packet);
+}
+
+void track_close(Track *track)
+{
+    transcoder_close(&track->transcoder);
 }

@@ -2,26 +2,32 @@
 #ifndef BURNISH_TRACK_H
 #define BURNISH_TRACK_H
 
-#include "burnish.h"
+#include "transcoder.h"
 
-#include <libavformat/avformat.h>
+// What all tracks of a job share.
+typedef struct Route {
+    const Demuxer *input;
+    AVFormatContext *output;
+    const BurnishOutputParams *params;
+    PacketWriter *write; // gets packets with their stream_index
+    void *opaque;
+} Route;
 
+// Zeroed, it drops its packets.
 typedef struct Track {
-    AVStream *stream; // in the output; NULL if its packets are not written
+    const Route *route;
+    AVStream *stream; // in the output
+    Transcoder *transcoder;
     int64_t last_dts;
+    uint32_t adts_settings; // of the first packet
 } Track;
 
-typedef int PacketWriter(void *opaque, AVPacket *packet, const AVStream *stream);
+// Copies the stream, else converts it, else names it in a warning. Needs track_close() whatever it
+// returns.
+int track_open(Track *track, const Route *route, const AVStream *input);
 
-// Refuses sound or subtitles that the container cannot hold, unless `params` leave them out.
-int track_open(Track *track, AVFormatContext *output, const AVStream *input,
-               const BurnishOutputParams *params, const BurnishObserver *observer);
-int track_write(Track *track, AVPacket *packet, PacketWriter *write, void *opaque);
-
-// A new stream with the tags and disposition of `model`; NULL without memory.
-AVStream *add_stream_like(AVFormatContext *output, const AVStream *model);
-
-// Leaves out those that describe the input's own encoding.
-int copy_tags(AVDictionary **target, const AVDictionary *source);
+// NULL ends the stream.
+int track_write(Track *track, AVPacket *packet);
+void track_close(Track *track);
 
 #endif

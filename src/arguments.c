@@ -6,6 +6,7 @@
 #include <getopt.h>
 #include <libavutil/avstring.h>
 #include <libavutil/mem.h>
+#include <libavutil/parseutils.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -73,6 +74,25 @@ static bool set_count(Arguments *arguments, const Option *option, const char *va
            refuse(option, value, "a whole number above 0");
 }
 
+static bool set_start(Arguments *arguments, const Option *option, const char *value)
+{
+    int64_t *time = field(arguments, option);
+    return (av_parse_time(time, value, 1) >= 0 && *time >= 0) ||
+           refuse(option, value, "a time such as 90.5 or 1:30.5");
+}
+
+static bool set_end(Arguments *arguments, const Option *option, const char *value)
+{
+    return set_start(arguments, option, value) &&
+           (*(int64_t *)field(arguments, option) > 0 || refuse(option, value, "a time above 0"));
+}
+
+static bool set_rate(Arguments *arguments, const Option *option, const char *value)
+{
+    return av_parse_video_rate(field(arguments, option), value) >= 0 ||
+           refuse(option, value, "a rate such as 18 or 30000/1001");
+}
+
 static bool set_queues(Arguments *arguments, const Option *option, const char *value)
 {
     int64_t count = 0;
@@ -131,9 +151,9 @@ enum {
 #define AT(member) offsetof(Arguments, member)
 
 static const Option options[] = {
-    {"-i", "INPUT", READING, add_operand, 0, "the input; the -i may be left out"},
+    {"-i", "INPUT", READING, add_operand, 0, "a file or folder; the -i may be left out"},
     {"-vf", "CHAIN", READING, set_text, AT(engine.chain), "filters, as in median=2,gblur=sigma=3"},
-    {"-o", "OUTPUT", CONVERT, set_text, AT(output.path), "a file, or - for standard output"},
+    {"-o", "OUTPUT", CONVERT, set_text, AT(output.path), "a file, a folder, or - for standard output"},
     {"-y", NULL, CONVERT | PLAY, set_switch, AT(output.overwrite), "replace existing files"},
     {"-f", "FORMAT", CONVERT, set_text, AT(output.format), "the output's format; null discards"},
     {"-c:v", "ENCODER", CONVERT, set_text, AT(output.encoder), "such as libx264 or ffv1"},
@@ -142,8 +162,14 @@ static const Option options[] = {
     {"-b:v", "RATE", CONVERT, add_named, AT(encoder_options), "bit rate, such as 8M"},
     {"-pix_fmt", "NAME", CONVERT, set_text, AT(output.pixel_format), "the output's pixel format"},
     {"--enc", "KEY=VALUE", CONVERT, add_pair, AT(encoder_options), "any other encoder option"},
+    {"-c:a", "ENCODER", CONVERT, set_text, AT(output.audio_encoder), "such as flac, or copy"},
     {"-an", NULL, CONVERT, set_switch, AT(output.no_audio), "leave out the sound"},
     {"-sn", NULL, CONVERT, set_switch, AT(output.no_subtitles), "leave out the subtitles"},
+    {"-ss", "TIME", READING, set_start, AT(input.start_us), "start there, as in 90.5 or 1:30.5"},
+    {"-t", "TIME", READING, set_end, AT(duration_us), "stop after that long"},
+    {"-to", "TIME", READING, set_end, AT(input.end_us), "stop there"},
+    {"-framerate", "RATE", READING, set_rate, AT(input.frame_rate), "make pictures one clip"},
+    {"--strict", NULL, READING, set_switch, AT(input.strict), "make damaged input an error"},
     {"-frames:v", "N", READING, set_count, AT(input.frame_limit), "stop after N frames"},
     {"--input-format", "NAME", READING, set_text, AT(input.format), "instead of probing"},
     {"--demux", "KEY=VALUE", READING, add_pair, AT(demuxer_options), "any demuxer option"},
@@ -209,6 +235,19 @@ static bool parse_words(Arguments *arguments, Command command, int argc, char **
     }
 }
 
+static bool settle_cut(Arguments *arguments)
+{
+    BurnishInputParams *input = &arguments->input;
+    if (input->end_us && (arguments->duration_us || input->end_us <= input->start_us)) {
+        print_error("%s", arguments->duration_us ? "-t and -to both set the end; give one of them"
+                                                 : "-to must be later than -ss");
+        return false;
+    }
+    if (arguments->duration_us)
+        input->end_us = av_sat_add64(input->start_us, arguments->duration_us);
+    return true;
+}
+
 bool arguments_parse(Arguments *arguments, Command command, int argc, char **argv)
 {
     *arguments = (Arguments){.command_name = argv[0],
@@ -224,7 +263,7 @@ bool arguments_parse(Arguments *arguments, Command command, int argc, char **arg
     arguments->input.path = arguments->operands[0];
     arguments->input.options = arguments->demuxer_options;
     arguments->output.encoder_options = arguments->encoder_options;
-    return true;
+    return settle_cut(arguments);
 }
 
 void arguments_free(Arguments *arguments)

@@ -20,6 +20,7 @@ typedef struct Arguments {
     BurnishEngineParams engine;
     BurnishOutputParams output;
     AVDictionary *demuxer_options, *encoder_options;
+    int64_t duration_us;
     const char *device, *trace;
     bool stats, quiet, json, markdown, help;
 } Arguments;

@@ -21,6 +21,7 @@ int run_convert(Arguments *arguments)
 {
     if (!check_output(&arguments->output))
         return EXIT_USAGE;
+    arguments->input.more_paths = arguments->operands + 1;
     Job job;
     const int failure = job_start(&job, arguments, arguments->engine.chain != NULL);
     if (failure)

@@ -8,6 +8,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static atomic_bool interrupted;
 
@@ -46,16 +47,24 @@ static void record_span(void *opaque, const BurnishSpan *span)
         burnish_trace_add(job->trace, span);
 }
 
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat first;
+    struct stat second;
+    return !strcmp(a, b) || (!stat(a, &first) && !stat(b, &second) &&
+                             first.st_dev == second.st_dev && first.st_ino == second.st_ino);
+}
+
 static bool check_usage(const Arguments *arguments)
 {
     const char *name = arguments->command_name;
     const char *output = arguments->output.path;
     if (arguments->operand_count == 0)
         print_error("%s needs an input; see `burnish %s --help`", name, name);
-    else if (arguments->operand_count > 1)
+    else if (arguments->operand_count > 1 && !arguments->input.more_paths)
         print_error("%s takes one input, not both %s and %s; see `burnish %s --help`", name,
                     arguments->operands[0], arguments->operands[1], name);
-    else if (arguments->trace && output && !strcmp(arguments->trace, output))
+    else if (arguments->trace && output && is_same_file(arguments->trace, output))
         print_error("--trace and -o both name %s; choose two names", output);
     else
         return burnish_chain_check(arguments->engine.chain, &arguments->engine.observer) >= 0;
@@ -76,9 +85,8 @@ int job_start(Job *job, Arguments *arguments, bool needs_device)
 
     int status = 0;
     if (arguments->trace)
-        status = burnish_trace_open(
-            &job->trace, arguments->trace, arguments->output.overwrite,
-            (const char *[]){arguments->input.path, arguments->output.path, NULL}, observer);
+        status = burnish_trace_open(&job->trace, arguments->trace, arguments->output.overwrite,
+                                    arguments->operands, observer);
     if (status >= 0 && needs_device)
         status = burnish_device_open(&arguments->engine.device, arguments->device, observer);
     return status < 0 ? job_finish(job, status) : 0;

@@ -14,7 +14,7 @@ typedef struct Subcommand {
 } Subcommand;
 
 static const Subcommand subcommands[] = {
-    {"convert", CONVERT, run_convert, "INPUT [-vf CHAIN] -o OUTPUT", "filter into a file or pipe"},
+    {"convert", CONVERT, run_convert, "INPUT... [-vf CHAIN] -o OUTPUT", "filter into files or a pipe"},
     {"play", PLAY, run_play, "INPUT [-vf CHAIN]", "filter into a window; space pauses, q quits"},
     {"bench", BENCH, run_bench, "INPUT -vf CHAIN", "tell whether a chain runs in real time"},
     {"filters", FILTERS, run_filters, "[NAME]", "list the filters, or one's options"},
@@ -25,7 +25,7 @@ static void print_usage(FILE *stream)
 {
     fprintf(stream, "Burnish filters video on any OpenCL device.\n\n");
     for (size_t i = 0; i < FF_ARRAY_ELEMS(subcommands); i++)
-        fprintf(stream, "  burnish %-8s%-30s%s\n", subcommands[i].name, subcommands[i].usage,
+        fprintf(stream, "  burnish %-8s%-32s%s\n", subcommands[i].name, subcommands[i].usage,
                 subcommands[i].summary);
     fprintf(stream, "\n`burnish COMMAND --help` lists a command's options.\n");
 }

@@ -4,7 +4,6 @@ import os
 import subprocess
 from pathlib import Path
 
-import numpy as np
 import pytest
 from tools import (
     PICTURE,
@@ -14,15 +13,12 @@ from tools import (
     command,
     ffmpeg,
     frames,
+    largest_difference,
     pixels,
     probe,
     streams,
     times,
 )
-
-
-def largest_difference(a, b):
-    return np.abs(np.frombuffer(a, np.uint8).astype(int) - np.frombuffer(b, np.uint8)).max()
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import os
 import resource
 import signal
+import socket
 import subprocess
 import time
 from pathlib import Path
@@ -25,6 +26,11 @@ from tools import PICTURE, TONE, burnish, command, ffmpeg, frames, refused
         ("convert in.mp4 -o out.mp4 -vf median -vf gblur", 2, ["twice"]),
         ("convert in.mp4 -o out.mp4 -vf medain", 2, ["medain", "median"]),
         ("convert in.mp4 -o out.mp4 --trace out.mp4", 2, ["--trace"]),
+        ("convert in.mp4 -o out.mp4 -ss soon", 2, ["-ss", "soon"]),
+        ("convert in.mp4 -o out.mp4 -ss 2 -to 1", 2, ["-to", "later"]),
+        ("convert in.mp4 -o out.mp4 -t 1 -to 1", 2, ["-t and -to"]),
+        ("convert in.mp4 -o out.mp4 -framerate 0", 2, ["-framerate"]),
+        ("convert in.mp4 -o out.mp4 -framerate 18", 1, ["-framerate", "times of its own"]),
         ("bench in.mp4", 2, ["-vf"]),
         ("filters medain", 2, ["medain"]),
         ("convert missing.mp4 -o out.mp4 --trace t.json", 1, ["missing.mp4", "No such file"]),
@@ -98,12 +104,12 @@ def test_a_full_disk_keeps_the_old_output(clip):
     assert Path("out.y4m").read_text() == "precious"
 
 
-def start_endless_job(output):
+def start_endless_job(output, options=""):
     """Returns the job and what feeds it, once frames have reached the partial file."""
     endless = "ffmpeg -v quiet -f lavfi -i testsrc2=s=160x120 -f yuv4mpegpipe -"
     feeder = subprocess.Popen(endless.split(), stdin=subprocess.DEVNULL, stdout=subprocess.PIPE)
     job = subprocess.Popen(
-        command(f"convert - -vf median -o out.{output}"),
+        command(f"convert - -vf median {options} -o out.{output}"),
         stdin=feeder.stdout,
         stderr=subprocess.PIPE,
     )
@@ -149,3 +155,43 @@ def test_names_are_taken_as_typed():
     Path("in.png").rename("-a:b 100%d.png")
     burnish("convert -o 'c:d %03d.PNG' -- '-a:b 100%d.png'")
     assert sorted(os.listdir()) == ["-a:b 100%d.png", "c:d %03d.PNG"]
+
+
+@pytest.mark.parametrize("source", ["-", "fifo"])
+def test_an_interrupt_ends_the_wait_for_a_stalled_writer(source):
+    os.mkfifo("fifo")
+    job = subprocess.Popen(command(f"convert {source} -o out.mkv"), stdin=subprocess.PIPE)
+    with job.stdin if source == "-" else open("fifo", "wb") as writer:
+        writer.write(ffmpeg(f"{PICTURE} -f yuv4mpegpipe -"))
+        writer.flush()
+        while not Path("out.partial.mkv").exists():
+            time.sleep(0.02)
+        job.send_signal(signal.SIGINT)
+        assert job.wait(60) == 130
+
+
+def test_a_kill_keeps_the_old_output():
+    Path("out.mkv").write_text("precious")
+    job, feeder = start_endless_job("mkv", "-y")
+    job.kill()
+    job.communicate(timeout=60)
+    feeder.wait(60)
+    assert Path("out.mkv").read_text() == "precious"
+
+
+def test_the_longest_name_can_be_written(clip):
+    name = "n" * 251 + ".mkv"
+    burnish(f"convert {clip} -o {name}")
+    assert len(frames(name)) == 25
+
+
+@pytest.mark.parametrize("playlist", ["in.m3u8", "in.ffconcat"])
+def test_a_local_file_never_reaches_the_network(playlist):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        url = f"http://127.0.0.1:{server.getsockname()[1]}/a.ts"
+        hls = f"#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\n{url}\n#EXT-X-ENDLIST\n"
+        Path(playlist).write_text(hls if "m3u8" in playlist else f"ffconcat version 1.0\nfile {url}")
+        refused(f"convert {playlist} -o out.mkv", 1, playlist)
+        server.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            server.accept()

@@ -6,6 +6,8 @@ import shlex
 import subprocess
 from pathlib import Path
 
+import numpy as np
+
 ROOT = Path(__file__).resolve().parents[2]
 BURNISH = os.path.abspath(os.environ.get("BURNISH", ROOT / "build/burnish"))
 SAMPLE = shlex.quote(str(ROOT / "media/sample.mp4"))
@@ -70,3 +72,25 @@ def pixels(path, chain="null", layout=None):
     return ffmpeg(
         f"-i {source} -map 0:V:0 -vf {chain} -fps_mode passthrough {conversion} -f rawvideo -"
     )
+
+
+def samples(path, stream="a:0", options=""):
+    """The sound as a player gives it, as 16-bit mono."""
+    data = ffmpeg(f"-i {path} -map 0:{stream} {options} -ac 1 -f s16le -")
+    return np.frombuffer(data, np.int16)
+
+
+def packets(path, stream):
+    return probe(path, f"-select_streams {stream} -show_packets")["packets"]
+
+
+def tags(path):
+    return {key.lower(): value for key, value in probe(path)["format"].get("tags", {}).items()}
+
+
+def largest_difference(a, b):
+    return np.abs(np.frombuffer(a, np.uint8).astype(int) - np.frombuffer(b, np.uint8)).max()
+
+
+def join(target, *parts):
+    Path(target).write_bytes(b"".join(Path(part).read_bytes() for part in parts))

@@ -1,0 +1,30 @@
+#include "adts.h"
+
+#include <libavutil/intreadwrite.h>
+#include <string.h>
+
+enum {
+    HEADER_BYTES = 7,
+    SETTINGS = 0xfdc0, // in the first four bytes
+};
+
+static const uint32_t SYNC = 0xfff00000, NO_CHECKSUM = 0x10000;
+
+uint32_t adts_settings(const AVPacket *packet)
+{
+    const uint32_t start = packet->size >= HEADER_BYTES ? AV_RB32(packet->data) : 0;
+    return (start & SYNC) == SYNC ? start & (SYNC | SETTINGS) : 0;
+}
+
+int adts_wrap(AVPacket *packet, uint32_t settings)
+{
+    const int status = av_grow_packet(packet, HEADER_BYTES);
+    if (status < 0)
+        return status;
+    const uint32_t size = (uint32_t)packet->size;
+    const uint32_t variable_rate = 0x7ff;
+    memmove(packet->data + HEADER_BYTES, packet->data, size - HEADER_BYTES);
+    AV_WB32(packet->data + 3, size << 21 | variable_rate << 10);
+    AV_WB32(packet->data, settings | NO_CHECKSUM | size >> 11);
+    return 0;
+}

@@ -1,0 +1,30 @@
+// Cutting an input to a stretch of time.
+#ifndef BURNISH_CUT_H
+#define BURNISH_CUT_H
+
+#include "demuxer.h"
+#include "packet_queue.h"
+
+// Video packets on the way to the start of a cut. Only those that its first frame may depend on get
+// to be decoded. Zeroed is ready for use.
+typedef struct Approach {
+    PacketQueue packets;
+    int before_last_key; // how many of them
+    bool arrived;
+} Approach;
+
+// NULL is the input's end.
+int approach_add(Approach *approach, const AVPacket *packet, const BurnishObserver *observer);
+
+// The next packet to decode, which the caller frees; NULL if there is none yet.
+AVPacket *approach_take(Approach *approach);
+
+// When a packet is shown or heard; INT64_MIN if it does not say.
+int64_t packet_start_us(const AVPacket *packet);
+int64_t packet_end_us(const AVPacket *packet);
+
+// Shortens a packet of a stream other than the video to the cut, which ends at `end_us`. Returns 1
+// to keep it and 0 to drop it. Sound from just before the start is kept, for its decoder's sake.
+int cut_packet(const Demuxer *demuxer, AVPacket *packet, int64_t end_us);
+
+#endif

@@ -1,0 +1,150 @@
+"""Photographs, folders of them, and numbered frames."""
+
+import os
+import zlib
+from pathlib import Path
+
+import numpy as np
+import pytest
+from photographs import EXIF, MAKE, ORIENTATION, TAKEN, photograph, save_photograph
+from PIL import Image, ImageCms, ImageOps, PngImagePlugin
+from tools import PICTURE, burnish, ffmpeg, frames, pixels, refused, streams, times
+
+
+def shown(name):
+    return np.asarray(ImageOps.exif_transpose(Image.open(name)).convert("RGB")).astype(int)
+
+
+@pytest.mark.parametrize("extension", ["jpg", "png", "tif"])
+def test_every_orientation_is_applied_once(extension):
+    for orientation in range(1, 9):
+        save_photograph(f"{orientation}.{extension}", orientation)
+        save_photograph(f"{orientation}.judge.png", orientation)
+    burnish(f"convert {' '.join(f'{n}.{extension}' for n in range(1, 9))} -o out/")
+    for n in range(1, 9):
+        assert np.abs(shown(f"out/{n}.{extension}") - shown(f"{n}.judge.png")).max() <= 6
+        assert Image.open(f"out/{n}.{extension}").getexif().get(ORIENTATION, 1) == 1
+
+
+@pytest.mark.parametrize("target", ["jpg", "png", "tif"])
+@pytest.mark.parametrize("source", ["jpg", "png", "tif"])
+def test_a_photograph_keeps_its_records(source, target):
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    save_photograph(f"in.{source}", 6, icc_profile=profile, dpi=(600, 600))
+    assert burnish(f"convert in.{source} -vf median -o out.{target} --quiet").said == ""
+    result = Image.open(f"out.{target}")
+    exif = result.getexif()
+    assert (exif[MAKE], exif.get_ifd(EXIF)[TAKEN]) == ("Cam", "2001:02:03 04:05:06")
+    assert result.info["icc_profile"] == profile and result.size == (48, 64)
+    assert float(result.info["dpi"][0]) == pytest.approx(600, abs=0.1)
+
+
+def test_captions_and_xmp_are_kept_or_named():
+    text = PngImagePlugin.PngInfo()
+    text.add_text("Title", "Grandmother")
+    text.add_itxt("XML:com.adobe.xmp", '<x tiff:Orientation="6" rating="5"/>')
+    photograph().save("in.png", pnginfo=text)
+    for source, target in [("in.png", "a.png"), ("a.png", "b.jpg"), ("b.jpg", "c.tif")]:
+        burnish(f"convert {source} -o {target}")
+        assert b'<x tiff:Orientation="1" rating="5"/>' in Path(target).read_bytes()
+    assert Image.open("a.png").text["Title"] == "Grandmother"
+    assert "XMP record is lost" in burnish("convert in.png -o out.bmp").said
+
+
+def test_further_pages_are_named():
+    photograph().save("in.tif", save_all=True, append_images=[photograph()])
+    assert "several pages" in burnish("convert in.tif -o out.png").said
+
+
+def make_frames(pattern, count, first=1):
+    Path(pattern).parent.mkdir(exist_ok=True)
+    ffmpeg(f"{PICTURE} -frames:v {count} -start_number {first} {pattern}")
+
+
+def test_a_folder_is_independent_stills():
+    make_frames("in/%d.png", 12)
+    ffmpeg(f"{PICTURE} -frames:v 1 -s 33x77 -pix_fmt gray16be in/13.png")
+    Path("in/notes.txt").touch()
+    said = burnish("convert in -vf median=2 -o out").said
+    assert "look like a clip" in said and "1 of its entries" in said
+    assert len(os.listdir("out")) == 13
+    for name in ("1.png", "7.png", "13.png"):
+        layout = "gray16le" if name == "13.png" else "gbrp"
+        assert pixels(f"out/{name}", layout=layout) == pixels(f"in/{name}", "median=2", layout)
+
+
+def test_bad_files_are_reported_and_the_rest_go_on(clip):
+    make_frames("in/%d.jpg", 3)
+    Path("in/0.jpg").touch()
+    Path("in/2.jpg").write_text("not a picture")
+    said = burnish(f"convert in missing.jpg {clip} -vf median -o out/", 1).said
+    assert all(word in said for word in ["in/0.jpg", "in/2.jpg", "missing.jpg", "3 of 6 files"])
+    assert sorted(os.listdir("out")) == ["1.jpg", "3.jpg", "in.mp4"]
+    assert len(frames("out/in.mp4")) == 25
+
+
+def test_a_cut_off_photograph_shows_no_other():
+    os.mkdir("in")
+    for name in "abcde":
+        Image.new("RGB", (256, 256), "white" if name < "e" else "black").save(f"in/{name}.jpg")
+    Path("in/e.jpg").write_bytes(Path("in/e.jpg").read_bytes()[:900])
+    assert "in/e.jpg is damaged" in burnish("convert in -o out/").said
+    assert shown("out/e.jpg").min(axis=2).max() < 50
+
+
+def test_a_format_renames_a_set():
+    make_frames("in/%d.png", 2)
+    burnish("convert in -f jpg -o out/")
+    assert sorted(os.listdir("out")) == ["1.jpg", "2.jpg"]
+    assert streams("out/1.jpg")[0]["codec_name"] == "mjpeg"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("a b -o out/", ["a/1.png", "b/1.png"]),
+        ("a/1.png a/1.jpg -f tif -o out/", ["a/1.png", "a/1.jpg"]),
+        ("a -o a -y", ["same file"]),
+        ("b -o a", ["a/1.png", "exists"]),
+        ("a -o out.mkv", ["-framerate"]),
+        ("a -framerate 5 -o out.mkv", ["differ in format"]),
+        ("b/%d.png -o b/%d.png -y", ["same file"]),
+        ("b/%d.png -frames:v 1 -o b/2.png -y", ["same file"]),
+        ("b/%d.png -o a/%d.png", ["exists"]),
+        ("b/%03d.png -o out.mkv", ["b/%03d.png", "digits"]),
+    ],
+)
+def test_sets_that_cannot_work_are_refused_at_once(arguments, words):
+    make_frames("a/%d.png", 1)
+    make_frames("a/%d.jpg", 1)
+    make_frames("b/%d.png", 2)
+    refused(f"convert {arguments}", 1, *words)
+    assert not Path("out").exists()
+
+
+@pytest.mark.parametrize("frames_named", ["in", "in/f%d.png", "in/f11.png in/f8.png in/f12.png in/f9.png"])
+def test_a_sequence_sorts_by_number_and_passes_gaps(frames_named):
+    make_frames("in/f%d.png", 5, first=8)
+    Path("in/f10.png").unlink()
+    said = burnish(f"convert {frames_named} -framerate 10 -c:v png -o out.mov").said
+    assert "lack 10" in said and "assumed" not in said
+    assert pixels("out.mov") == b"".join(pixels(f"in/f{n}.png") for n in (8, 9, 11, 12))
+    assert times("out.mov") == pytest.approx([0, 0.1, 0.2, 0.3])
+
+
+def test_a_sequence_keeps_its_numbers():
+    make_frames("in/%05d.png", 6, first=86400)
+    Path("in/86402.png").unlink()
+    Path("in/86403.png").write_bytes(b"\x89PNG\r\n\x1a\n" + zlib.compress(b"rubbish"))
+    said = burnish("convert in/%05d.png -vf median -o n%06d.tif").said
+    assert "25 is assumed" in said and "1 damaged frame" in said
+    assert sorted(map(str, Path().glob("n*"))) == [f"n08640{n}.tif" for n in (0, 1, 4, 5)]
+    assert pixels("n086404.tif", layout="gbrp") == pixels("in/86404.png", "median", "gbrp")
+    burnish("convert in -framerate 10 -ss 0.3 -o out/")
+    assert sorted(os.listdir("out")) == ["86404.png", "86405.png"]
+
+
+def test_a_video_becomes_numbered_pictures(clip):
+    burnish(f"convert {clip} -frames:v 3 -an -o %02d.png")
+    assert sorted(os.listdir()) == ["01.png", "02.png", "03.png", "in.mp4"]
+    refused(f"convert {clip} -o %02d.png", 1, "01.png", "exists")

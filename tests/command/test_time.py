@@ -1,0 +1,178 @@
+"""Every frame and sound keeps its time, whatever the clock does, and cuts are exact."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from tools import (
+    burnish,
+    ffmpeg,
+    frames,
+    join,
+    packets,
+    pixels,
+    probe,
+    refused,
+    samples,
+    streams,
+    tags,
+    times,
+)
+
+EXACT = "-c:v ffv1"
+
+
+def video(seconds, rate=25):
+    return f"-f lavfi -i testsrc2=s=64x48:r={rate}:d={seconds}"
+
+
+def beeps(seconds, rate=48000):
+    """A beep starts with each second."""
+    return f"-f lavfi -i \"aevalsrc='sin(6000*t)*lt(mod(t,1),0.1)':s={rate}:d={seconds}\""
+
+
+def beep_times(path):
+    """Counted from the first frame, for a player that plays the samples one after another."""
+    loud = np.flatnonzero(np.abs(samples(path, options="-ar 48000").astype(int)) > 8000)
+    onsets = loud[np.diff(loud, prepend=-48000) > 4800]
+    return list(onsets / 48000 + times(path, "a")[0] - times(path)[0])
+
+
+def steps(path):
+    return np.diff(times(path))
+
+
+@pytest.mark.parametrize(
+    "encoding",
+    [
+        "-c:v libx264 -g 20 in.mp4",
+        "-c:v libx264 -x264-params open-gop=1:keyint=20 in.mkv",
+        "-c:v libx264 -g 500 in.ts",
+        "-c:v mpeg2video -bf 2 -g 15 in.ts",
+        "-c:v mpeg4 -bf 2 in.avi",
+        "-c:v libx264 -g 20 -output_ts_offset 30 in.mkv",
+        "-c:v libx264 -g 20 in.h264",
+        "in.y4m",
+    ],
+)
+def test_a_cut_has_exactly_its_frames(encoding):
+    source = encoding.split()[-1]
+    ffmpeg(f"{video(6)} {encoding}")
+    said = burnish(f"convert {source} -ss 4.04 -to 5 {EXACT} -o out.mkv --strict --quiet").said
+    assert pixels("out.mkv") == pixels(source, "trim=start_frame=101:end_frame=125")
+    assert times("out.mkv")[0] == 0 and said == ""
+
+
+@pytest.mark.parametrize("codec", ["pcm_s16le", "flac"])
+@pytest.mark.parametrize("end", ["-t 0.8", "-frames:v 20"])
+def test_lossless_sound_is_cut_to_the_sample(codec, end):
+    ffmpeg(f"{video(4)} -f lavfi -i anoisesrc=d=4 {EXACT} -c:a {codec} in.nut")
+    burnish(f"convert in.nut -ss 2.6 {end} -o out.mkv")
+    start = round(2.6 * 48000)
+    assert np.array_equal(samples("out.mkv"), samples("in.nut")[start : start + 38400])
+
+
+@pytest.mark.parametrize("output", ["out.mp4", "out.mkv", "out.webm"])
+def test_compressed_sound_is_cut_in_sync(output):
+    ffmpeg(f"{video(6)} {beeps(6)} in.mp4")
+    burnish(f"convert in.mp4 -ss 2.52 -t 2 -o {output}")
+    assert beep_times(output) == pytest.approx([0.48, 1.48], abs=0.003)
+    assert float(probe(output)["format"]["duration"]) == pytest.approx(2, abs=0.025)
+
+
+def test_subtitles_chapters_and_timecode_follow_a_cut():
+    cues = [("00,200", "00,900"), ("01,000", "04,500"), ("04,800", "05,800")]
+    Path("s.srt").write_text("".join(f"1\n00:00:{a} --> 00:00:{b}\n{a}\n\n" for a, b in cues))
+    chapters = "".join(f"[CHAPTER]\nTIMEBASE=1/2\nSTART={n}\nEND={n + 3}\n" for n in (0, 3, 6, 9))
+    Path("meta").write_text(f";FFMETADATA1\ntimecode=01:00:00:00\n{chapters}")
+    ffmpeg(f"{video(6)} -i s.srt -i meta -map 0 -map 1 -map_metadata 2 -g 10 -c:s srt in.mkv")
+    burnish("convert in.mkv -ss 4 -t 1.2 -o out.mkv")
+    cut = [(packet["pts"], packet["duration"]) for packet in packets("out.mkv", "s")]
+    assert cut == [(0, 500), (800, 400)]
+    spans = [(float(c["start_time"]), float(c["end_time"])) for c in probe("out.mkv")["chapters"]]
+    assert spans == [(0, 0.5), (0.5, 1.2)]
+    assert tags("out.mkv")["timecode"] == "01:00:04:00"
+
+
+def test_a_cut_past_the_end_is_refused(clip):
+    refused(f"convert {clip} -ss 5 -o out.mp4", 1, "no frame", "-ss")
+
+
+@pytest.mark.parametrize("offsets", [(0, 0), (500, 7), (7, 5000), (95440, 95443)])
+def test_a_broadcast_clock_that_resets_or_wraps_goes_on(offsets):
+    for name, offset in zip("ab", offsets, strict=True):
+        ffmpeg(f"{video(3)} {beeps(3)} -c:v libx264 -output_ts_offset {offset} {name}.ts")
+    join("in.ts", "a.ts", "b.ts")
+    burnish("convert in.ts -o out.mkv")
+    assert len(frames("out.mkv")) == 150 and steps("out.mkv") == pytest.approx(0.04, abs=0.002)
+    assert times("out.mkv", "a")[-1] == pytest.approx(times("out.mkv")[-1], abs=0.06)
+
+
+@pytest.mark.parametrize("error", [3000, 900000, -1500])
+def test_one_wrong_time_moves_no_other_frame(error):
+    ffmpeg(f"{video(4)} -c:v mjpeg good.mkv")
+    ffmpeg(f"-i good.mkv -c copy -bsf:v \"setts=pts='PTS+eq(N,50)*{error}':dts=DTS-2000\" in.mkv")
+    burnish("convert in.mkv -o out.mkv")
+    assert np.delete(times("out.mkv"), 50) == pytest.approx(np.delete(times("good.mkv"), 50))
+
+
+def test_a_long_pause_is_kept():
+    ffmpeg(f"{video(1)} -vf \"setpts='PTS+gt(N,9)*60/TB'\" -fps_mode vfr in.mkv")
+    burnish("convert in.mkv -o out.mp4")
+    assert times("out.mp4") == pytest.approx(times("in.mkv"))
+    assert "steady frame rate" in burnish("convert in.mkv -o out.y4m").said
+
+
+def test_a_stream_without_times_gets_a_rate():
+    ffmpeg(f"{video(1)} in.mjpeg")
+    assert "25 is assumed" in burnish("convert in.mjpeg -o a.mkv").said
+    assert "assumed" not in burnish("convert in.mjpeg -framerate 10 -o b.mkv").said
+    assert steps("a.mkv") == pytest.approx(0.04) and steps("b.mkv") == pytest.approx(0.1)
+
+
+def test_converted_sound_is_in_sync_after_hours():
+    """Its clock is 0.02% slow, as a capture card's may be: two seconds in all."""
+    sound = "\"aevalsrc='sin(3000*t)*gt(t,9998)':s=8000:n=4000:d=9999\""
+    ffmpeg(f"{video(10002, '1/100')} -f lavfi -i {sound} -af asetpts=PTS*1.0002 -c:a flac in.mkv")
+    burnish("convert in.mkv -c:a pcm_s16le -o out.mov")
+    onset = np.flatnonzero(np.abs(samples("out.mov").astype(int)) > 8000)[0] / 8000
+    assert onset == pytest.approx(9998 * 1.0002, abs=0.02)
+
+
+def test_a_gap_in_converted_sound_becomes_silence():
+    ffmpeg(f"{video(4)} {beeps(4)} -af \"aselect='not(between(t,1.3,1.7))'\" -c:a flac in.mkv")
+    burnish("convert in.mkv -o out.mp4")
+    assert beep_times("out.mp4") == pytest.approx([0, 1, 2, 3], abs=0.003)
+
+
+def make_tape(*rates):
+    for index, rate in enumerate(rates):
+        picture = "-f lavfi -i color=s=720x576:d=2 "
+        when = "-metadata creation_time=2004-07-15T12:34:56Z -timecode 00:10:00:00"
+        ffmpeg(f"{picture} {beeps(2.1, rate)} -ac 2 -pix_fmt yuv420p {when} {index}.dv")
+    join("in.dv", *(f"{index}.dv" for index in range(len(rates))))
+
+
+@pytest.mark.parametrize("rates", [(48000, 32000, 48000), (32000, 48000, 44100)])
+def test_dv_sound_stays_in_sync_when_its_rate_changes(rates):
+    make_tape(*rates)
+    assert "changes from" in burnish("convert in.dv -preset ultrafast -o out.mkv").said
+    assert beep_times("out.mkv") == pytest.approx(range(6), abs=0.003)
+
+
+@pytest.mark.parametrize("output", ["out.mkv", "out.mp4"])
+def test_dv_keeps_its_date_and_timecode(output):
+    make_tape(48000)
+    said = burnish(f"convert in.dv -preset ultrafast -o {output} --strict").said
+    assert tags(output)["creation_time"].startswith("2004-07-15T12:34:56")
+    assert "00:10:00:00" in str(probe(output))
+    assert "becomes aac" in said or np.array_equal(samples(output), samples("in.dv"))
+
+
+def test_broadcast_sound_that_changes_its_rate_stays_in_sync():
+    ffmpeg(f"{video(3)} {beeps(3)} -c:a aac a.ts")
+    ffmpeg(f"{video(3)} {beeps(3, 32000)} -c:a aac -ac 2 -output_ts_offset 3.032 b.ts")
+    join("in.ts", "a.ts", "b.ts")
+    burnish("convert in.ts -o out.mp4")
+    assert streams("out.mp4", "audio")[0]["sample_rate"] == "48000"
+    assert beep_times("out.mp4") == pytest.approx(range(6), abs=0.1)
