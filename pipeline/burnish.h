@@ -127,8 +127,8 @@ typedef struct BurnishInputParams {
 } BurnishInputParams;
 
 // FFmpeg tells of some damage only in its log. Call this from your av_log callback for each message
-// of AV_LOG_ERROR or worse, and that damage is counted too.
-void burnish_note_ffmpeg_error(void *context, const char *format);
+// of AV_LOG_ERROR or worse, and that damage is counted too. False if the message is known to be harmless.
+bool burnish_note_ffmpeg_error(void *context, const char *format);
 
 // Readers: an input that is decoded and filtered ahead, on threads of its own
 

@@ -62,8 +62,9 @@ static int shorten_sound(AVPacket *packet, int sample_rate, int64_t excess_us)
     return 1;
 }
 
-int cut_packet(const Demuxer *demuxer, AVPacket *packet, int64_t end_us)
+int cut_packet(const Demuxer *demuxer, AVPacket *packet)
 {
+    const int64_t end_us = demuxer->end_us;
     const AVStream *stream = demuxer->format->streams[packet->stream_index];
     const enum AVMediaType type = stream->codecpar->codec_type;
     const int64_t start = packet_start_us(packet);

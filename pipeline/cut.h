@@ -23,8 +23,8 @@ AVPacket *approach_take(Approach *approach);
 int64_t packet_start_us(const AVPacket *packet);
 int64_t packet_end_us(const AVPacket *packet);
 
-// Shortens a packet of a stream other than the video to the cut, which ends at `end_us`. Returns 1
+// Shortens a packet of a stream other than the video to the cut. Returns 1
 // to keep it and 0 to drop it. Sound from just before the start is kept, for its decoder's sake.
-int cut_packet(const Demuxer *demuxer, AVPacket *packet, int64_t end_us);
+int cut_packet(const Demuxer *demuxer, AVPacket *packet);
 
 #endif

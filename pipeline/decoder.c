@@ -34,15 +34,16 @@ static int get_buffer(AVCodecContext *codec, AVFrame *frame, int flags)
     return status;
 }
 
-void decoder_note_error(const AVCodecContext *codec, const char *message)
+void decoder_note_error(const AVCodecContext *codec)
 {
-    // Sound files from cameras and cutters draw these.
-    static const char *const harmless[] = {"APP", "SEI", "mmco", "co located POCs", "EXIF"};
-    for (size_t i = 0; i < FF_ARRAY_ELEMS(harmless); i++)
-        if (strstr(message, harmless[i]))
-            return;
     if (codec->get_buffer2 == get_buffer)
         atomic_store(&((Decoder *)codec->opaque)->complained, true);
+}
+
+// With threads, a complaint may be laid at a neighbour of the frame that it is about.
+int64_t decoder_damage(const Decoder *decoder)
+{
+    return FFMAX(decoder->flagged, decoder->complained_of);
 }
 
 static const AVCodec *find_decoder(const AVStream *stream)
@@ -106,8 +107,7 @@ static int check_codec(Decoder *decoder, int status)
         return report_no_memory(decoder->demuxer->observer);
     if (status >= 0 || status == AVERROR(EAGAIN) || status == AVERROR_EOF)
         return FFMIN(status, 0);
-    atomic_store(&decoder->complained, false);
-    decoder->damaged++;
+    decoder->flagged++;
     return 1;
 }
 
@@ -193,8 +193,8 @@ static int decode(Decoder *decoder, AVFrame *frame)
     if (status < 0)
         return status;
     report_span(demuxer->observer, BURNISH_WORK_DECODE, start);
-    decoder->damaged += atomic_exchange(&decoder->complained, false) || frame->decode_error_flags ||
-                        (frame->flags & AV_FRAME_FLAG_CORRUPT);
+    decoder->flagged += frame->decode_error_flags || (frame->flags & AV_FRAME_FLAG_CORRUPT);
+    decoder->complained_of += atomic_exchange(&decoder->complained, false);
     frame->pts = frame->best_effort_timestamp;
     frame->sample_aspect_ratio =
         av_guess_sample_aspect_ratio(demuxer->format, demuxer->video, frame);

@@ -23,7 +23,8 @@ typedef struct Decoder {
     PacketQueue tagged; // packets that hold tags for frames still inside the codec
     AVFrame *ahead;     // decoded, but not given out
     int64_t last_pts, next_pts;
-    int64_t damaged;        // packets that did not decode, and frames that did so with errors
+    int64_t flagged; // packets that did not decode, and frames that did so with errors
+    int64_t complained_of; // frames
     atomic_bool complained; // the codec has logged an error since the last frame
     atomic_int failure;     // of an allocation, already reported; codecs hide it
 } Decoder;
@@ -38,6 +39,9 @@ int decoder_send(Decoder *decoder, const AVPacket *packet);
 int decoder_receive(Decoder *decoder, AVFrame *frame);
 
 // For a context that has logged an error; it need not be one of ours.
-void decoder_note_error(const AVCodecContext *codec, const char *message);
+void decoder_note_error(const AVCodecContext *codec);
+
+// How many frames were damaged.
+int64_t decoder_damage(const Decoder *decoder);
 
 #endif

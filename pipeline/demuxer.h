@@ -7,6 +7,8 @@
 #include "input_pipe.h"
 #include "timeline.h"
 
+#include <stdatomic.h>
+
 // It must not move while it is open.
 typedef struct Demuxer {
     // These are settled on opening, so any thread may read them.
@@ -24,8 +26,10 @@ typedef struct Demuxer {
     int64_t shift_us;   // added to every time
     int64_t skipped_us; // what is cut off the start; the rest then starts at 0
     int64_t origin_us;  // where the times start, after the shift
-    int64_t end_us;     // where they are cut; INT64_MAX if they are not
     int64_t length_us;  // of the job, as far as the header tells; 0 if it does not
+
+    // Where the times are cut, or INT64_MAX. A frame limit sets it on reaching its last frame.
+    _Atomic int64_t end_us;
 
     AVIOInterruptCB interrupt;
     InputPipe pipe;

@@ -47,8 +47,8 @@ static int note_end(Demuxer *demuxer)
                                           av_inv_q(demuxer->frame_rate));
     if (missing > DURATION_SLACK_US + trail)
         demuxer->missing_us = missing;
-    if (av_match_name(format->iformat->name, "yuv4mpegpipe") && demuxer->last_video_end)
-        demuxer->damaged += avio_tell(format->pb) > demuxer->last_video_end;
+    if (av_match_name(format->iformat->name, "yuv4mpegpipe,dv") && demuxer->last_video_end)
+        demuxer->damaged += avio_tell(format->pb) != demuxer->last_video_end;
     return AVERROR_EOF;
 }
 

@@ -85,6 +85,7 @@ static int try_codec(Encoder *encoder, const AVFrame *first, AVRational frame_ra
     encoder->codec = avcodec_alloc_context3(encoder->type);
     AVDictionary *options = NULL;
     if (!encoder->codec || av_dict_copy(&options, encoder->params->encoder_options, 0) < 0 ||
+        set_default_matrix(encoder->codec, options, first) < 0 ||
         add_default_options(&options, encoder->type, first) < 0 ||
         photo_tags_add_options(&options, encoder->type, first) < 0) {
         av_dict_free(&options);

@@ -8,6 +8,10 @@
 #include <libavutil/mastering_display_metadata.h>
 #include <libswscale/swscale.h>
 
+enum {
+    BLOCK_SAMPLES = 8 * 8
+};
+
 static bool is_hdr(const AVFrame *frame)
 {
     return frame->color_trc == AVCOL_TRC_SMPTE2084 || frame->color_trc == AVCOL_TRC_ARIB_STD_B67;
@@ -87,6 +91,15 @@ static int add_x265_parameters(AVDictionary **options, const AVFrame *frame)
                   : AVERROR(ENOMEM);
 }
 
+static bool has_rate(const AVDictionary *options)
+{
+    static const char *const names[] = {"b", "crf", "qp", "global_quality", "lossless"};
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(names); i++)
+        if (av_dict_get(options, names[i], NULL, 0))
+            return true;
+    return false;
+}
+
 int add_default_options(AVDictionary **options, const AVCodec *encoder, const AVFrame *frame)
 {
     static const struct {
@@ -95,7 +108,7 @@ int add_default_options(AVDictionary **options, const AVCodec *encoder, const AV
         const char *quality; // unless the user has set a rate or quality
     } defaults[] = {
         {"libx264,libx264rgb", "", "crf=14"},
-        {"libx265", "", "crf=14"},
+        {"libx265", "", "crf=13"},
         {"libvpx-vp9", "row-mt=1,cpu-used=3", "crf=12,b=0"},
         {"mjpeg", "huffman=default", "flags=+qscale,global_quality=118,qmin=1"},
         {"mpeg1video,mpeg2video,mpeg4,msmpeg4,msmpeg4v2,wmv1,wmv2,flv", "",
@@ -103,22 +116,31 @@ int add_default_options(AVDictionary **options, const AVCodec *encoder, const AV
         {"libtheora", "", "flags=+qscale,global_quality=1180"},
         {"libwebp,libwebp_anim", "", "quality=95"},
     };
-    static const char *const rate_options[] = {"b", "crf", "qp", "global_quality", "lossless"};
-    bool has_rate = false;
-    for (size_t i = 0; i < FF_ARRAY_ELEMS(rate_options); i++)
-        has_rate |= av_dict_get(*options, rate_options[i], NULL, 0) != NULL;
-
+    const bool sets_quality = !has_rate(*options);
     int status = strcmp(encoder->name, "libx265") ? 0 : add_x265_parameters(options, frame);
     for (size_t i = 0; i < FF_ARRAY_ELEMS(defaults) && status >= 0; i++) {
         if (!av_match_name(encoder->name, defaults[i].encoders))
             continue;
         status =
             av_dict_parse_string(options, defaults[i].always, "=", ",", AV_DICT_DONT_OVERWRITE);
-        if (status >= 0 && !has_rate)
+        if (status >= 0 && sets_quality)
             status = av_dict_parse_string(options, defaults[i].quality, "=", ",",
                                           AV_DICT_DONT_OVERWRITE);
     }
     return status;
+}
+
+int set_default_matrix(AVCodecContext *codec, const AVDictionary *options, const AVFrame *frame)
+{
+    // The way back to RGB triples the error, which JPEG's finest usual steps leave no room for.
+    if (codec->codec_id != AV_CODEC_ID_MJPEG || has_rate(options) ||
+        frame_matrix(frame) != AVCOL_SPC_RGB)
+        return 0;
+    const uint16_t steps_of_two = 16;
+    codec->intra_matrix = av_malloc(BLOCK_SAMPLES * sizeof *codec->intra_matrix);
+    for (int i = 0; codec->intra_matrix && i < BLOCK_SAMPLES; i++)
+        codec->intra_matrix[i] = steps_of_two;
+    return codec->intra_matrix ? 0 : AVERROR(ENOMEM);
 }
 
 static bool is_rgb(enum AVPixelFormat format)

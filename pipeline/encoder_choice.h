@@ -18,6 +18,7 @@ int find_encoder(const AVCodec **encoder, const char *name, enum AVMediaType typ
 
 // Adds what `options` leaves open. The quality is such that no loss can be seen.
 int add_default_options(AVDictionary **options, const AVCodec *encoder, const AVFrame *frame);
+int set_default_matrix(AVCodecContext *codec, const AVDictionary *options, const AVFrame *frame);
 
 // A palette has alpha only if one of its colours is not opaque.
 bool frame_has_alpha(const AVFrame *frame);

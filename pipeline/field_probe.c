@@ -1,19 +1,23 @@
 #include "field_probe.h"
 
-#include "host_stage.h"
+#include "converter.h"
 #include "source.h"
 
 #include <libavutil/avstring.h>
 
 enum {
     PLACES = 5, // spread over the video, since tapes start and end with blank frames
-    FRAMES_AT_A_PLACE = 8,
+    FRAMES_AT_A_PLACE = 6,
     TALLEST_INTERLACED = 1152,
-    KINDS = BURNISH_FIELDS_BOTTOM_FIRST + 1,
+    ROW_STEP = 7, // odd, so that both fields are sampled
+    MAX_COLUMNS = 2048,
 };
 
-// As the idet filter and --fields spell them.
-static const char *const kind_names[KINDS] = {"undetermined", "progressive", "tff", "bff"};
+// How badly rows fit between those of the other field, taken from the same frame or a neighbour.
+typedef struct Misfit {
+    double within;
+    double top_with_previous_bottom, bottom_with_previous_top;
+} Misfit;
 
 static bool does_not_say(const Demuxer *demuxer)
 {
@@ -23,42 +27,58 @@ static bool does_not_say(const Demuxer *demuxer)
                          "huffyuv,ffvhuff,lagarith,utvideo,magicyuv,rawvideo,v210");
 }
 
-static void detector_graph(const AVFrame *frame, AVBPrint *graph)
+static void read_row(uint16_t *row, const AVFrame *frame, int y, int columns)
 {
-    (void)frame;
-    av_bprintf(graph, "idet");
+    av_read_image_line2(row, (const uint8_t **)frame->data, frame->linesize,
+                        av_pix_fmt_desc_get(frame->format), 0, y, 0, columns, 0, sizeof *row);
 }
 
-static void count_vote(const AVFrame *frame, int votes[KINDS])
+// Of row `y` of `middle`, between its neighbours in `outer`.
+static double misfit_of(const AVFrame *middle, const AVFrame *outer, int y)
 {
-    const AVDictionaryEntry *verdict =
-        av_dict_get(frame->metadata, "lavfi.idet.single.current_frame", NULL, 0);
-    for (int kind = 0; verdict && kind < KINDS; kind++)
-        votes[kind] += !strcmp(verdict->value, kind_names[kind]);
+    uint16_t rows[3][MAX_COLUMNS];
+    const int columns = FFMIN(middle->width, MAX_COLUMNS);
+    for (int i = 0; i < 3; i++)
+        read_row(rows[i], i == 1 ? middle : outer, y + i - 1, columns);
+    int64_t sum = 0;
+    for (int x = 0; x < columns; x++)
+        sum += abs(rows[0][x] + rows[2][x] - 2 * rows[1][x]);
+    return (double)sum;
 }
 
-// The detector answers a frame late, and its first answer lacks a frame to compare with.
-static int collect_votes(Source *source, Stage *detector, int votes[KINDS])
+static void compare(Misfit *misfit, const AVFrame *previous, const AVFrame *frame)
 {
+    if (!frame_kinds_equal(frame_kind(previous), frame_kind(frame)))
+        return;
+    for (int y = 1; y + 1 < frame->height; y += ROW_STEP) {
+        const double newer = misfit_of(frame, previous, y);
+        const double older = misfit_of(previous, frame, y);
+        misfit->within += (misfit_of(frame, frame, y) + misfit_of(previous, previous, y)) / 2;
+        misfit->top_with_previous_bottom += y % 2 ? older : newer;
+        misfit->bottom_with_previous_top += y % 2 ? newer : older;
+    }
+}
+
+static int measure(Source *source, Misfit *misfit)
+{
+    Item previous = {0};
     int status = 0;
     while (status >= 0) {
         Item item;
         status = source_read(source, &item);
-        if (item.frame) {
-            status = detector->send(detector, item.frame);
-            av_frame_unref(item.frame);
-            if (status >= 0 && detector->receive(detector, item.frame, true) >= 0 &&
-                source->frames > 2)
-                count_vote(item.frame, votes);
-        }
+        if (item.frame && previous.frame)
+            compare(misfit, previous.frame, item.frame);
+        if (item.frame)
+            FFSWAP(Item, item, previous);
         item_free(&item);
     }
+    item_free(&previous);
     return status;
 }
 
 // Damage is left for the job itself to report.
 static int sample_at(const Demuxer *demuxer, BurnishInputParams params, int64_t time_us,
-                     int votes[KINDS])
+                     Misfit *misfit)
 {
     static const BurnishObserver silent = {0};
     params.fields = BURNISH_FIELDS_PROGRESSIVE;
@@ -66,37 +86,33 @@ static int sample_at(const Demuxer *demuxer, BurnishInputParams params, int64_t 
     params.end_us = 0;
     params.frame_limit = FRAMES_AT_A_PLACE;
     Source source;
-    Stage *detector = NULL;
     int status = source_open(&source, &params, demuxer->interrupt, &silent);
     if (status >= 0)
         status = source_start(&source, &(BurnishEngineParams){0});
     if (status >= 0)
-        status = host_stage_open(&detector, detector_graph, &silent);
-    if (status >= 0)
-        status = collect_votes(&source, detector, votes);
-    if (detector)
-        detector->close(detector);
+        status = measure(&source, misfit);
     source_close(&source);
     if (status == AVERROR(ENOMEM))
         return report_no_memory(demuxer->observer);
     return status == AVERROR_EXIT ? status : 0;
 }
 
-// Fine detail draws stray votes for both orders; true fields draw them for one.
-static BurnishFields verdict_of(const int votes[KINDS])
+// The fields of a progressive frame are equally far from the previous frame's. In an interlaced one,
+// the first field is no further from the previous frame's second than from its own, and the other
+// pair is three times as far apart. Noise and detail add the same to all three measures.
+static BurnishFields verdict_of(Misfit misfit)
 {
-    const int top = votes[BURNISH_FIELDS_TOP_FIRST];
-    const int bottom = votes[BURNISH_FIELDS_BOTTOM_FIRST];
-    const int most = FFMAX(top, bottom);
-    if (most <= 4 * FFMIN(top, bottom) || most <= votes[BURNISH_FIELDS_PROGRESSIVE] / 2 ||
-        most <= votes[BURNISH_FIELDS_AUTO] / 5)
+    const double top = misfit.top_with_previous_bottom - misfit.within;
+    const double bottom = misfit.bottom_with_previous_top - misfit.within;
+    const double motion = FFMAX(top, bottom);
+    if (motion <= misfit.within / 100 || FFMIN(top, bottom) > motion / 3)
         return BURNISH_FIELDS_PROGRESSIVE;
-    return top > bottom ? BURNISH_FIELDS_TOP_FIRST : BURNISH_FIELDS_BOTTOM_FIRST;
+    return top < bottom ? BURNISH_FIELDS_TOP_FIRST : BURNISH_FIELDS_BOTTOM_FIRST;
 }
 
 int probe_fields(const Demuxer *demuxer, const BurnishInputParams *params, BurnishFields *fields)
 {
-    static const char *const findings[KINDS] = {
+    static const char *const findings[] = {
         [BURNISH_FIELDS_PROGRESSIVE] = "progressive",
         [BURNISH_FIELDS_TOP_FIRST] = "interlaced, top field first (tff)",
         [BURNISH_FIELDS_BOTTOM_FIRST] = "interlaced, bottom field first (bff)",
@@ -105,13 +121,13 @@ int probe_fields(const Demuxer *demuxer, const BurnishInputParams *params, Burni
         return 0;
     const bool can_read_again = local_file(params->path) && !demuxer->pipe.io;
     const int64_t duration = FFMAX(demuxer->format->duration, 0);
-    int votes[KINDS] = {0};
+    Misfit misfit = {0};
     for (int place = 0; can_read_again && place < (duration ? PLACES : 1); place++) {
-        const int status = sample_at(demuxer, *params, duration / PLACES * place, votes);
+        const int status = sample_at(demuxer, *params, duration / PLACES * place, &misfit);
         if (status < 0)
             return status;
     }
-    *fields = verdict_of(votes);
+    *fields = verdict_of(misfit);
     report_warning(demuxer->observer, "%s does not say how it is scanned; %s %s; --fields overrides",
                    demuxer->name, can_read_again ? "its frames look" : "a stream is taken as",
                    findings[*fields]);

@@ -121,6 +121,17 @@ static int encode(Sound *sound, const AVFrame *frame, PacketWriter *write, void 
     return status;
 }
 
+// How many of the waiting samples come before the end of the cut.
+static int samples_due(Sound *sound)
+{
+    const int64_t end = av_rescale(sound->base.input->end_us, sound->base.encoder->sample_rate,
+                                   AV_TIME_BASE);
+    const int waiting = av_audio_fifo_size(sound->samples);
+    return sound->base.input->end_us == INT64_MAX || end >= sound->position + waiting
+               ? waiting
+               : (int)FFMAX(end - sound->position, 0);
+}
+
 // Whole frames only, unless it is the `last` time.
 static int encode_samples(Sound *sound, bool last, PacketWriter *write, void *opaque)
 {
@@ -132,8 +143,8 @@ static int encode_samples(Sound *sound, bool last, PacketWriter *write, void *op
     const int frame_size = sound->base.encoder->frame_size;
     const int whole = frame_size ? frame_size : PLAIN_FRAME_SAMPLES;
     int status = 0;
-    while (status >= 0 && av_audio_fifo_size(sound->samples) >= (last ? 1 : whole)) {
-        const int count = FFMIN(whole, av_audio_fifo_size(sound->samples));
+    while (status >= 0 && samples_due(sound) >= (last ? 1 : whole)) {
+        const int count = FFMIN(whole, samples_due(sound));
         status = transcoder_check(&sound->base, prepare_scratch(sound, count));
         if (status < 0)
             break;

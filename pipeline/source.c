@@ -12,6 +12,7 @@ enum {
     MAX_WAITING_BYTES = 1 << 30,
     // Files hold sound and subtitles at most this far behind the video of their time.
     INTERLEAVE_US = 5 * AV_TIME_BASE,
+    LONGEST_PACKET_US = AV_TIME_BASE, // for those that do not say
 };
 
 void item_free(Item *item)
@@ -20,13 +21,19 @@ void item_free(Item *item)
     av_packet_free(&item->packet);
 }
 
-void burnish_note_ffmpeg_error(void *context, const char *format)
+bool burnish_note_ffmpeg_error(void *context, const char *format)
 {
+    // Intact files from cameras and cutters draw these.
+    static const char *const harmless[] = {"APP", "SEI", "mmco", "co located POCs", "EXIF"};
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(harmless); i++)
+        if (strstr(format, harmless[i]))
+            return false;
     const AVClass *class = context ? *(const AVClass **)context : NULL;
     if (class == avcodec_get_class())
-        decoder_note_error(context, format);
+        decoder_note_error(context);
     else if (class == avformat_get_class())
         demuxer_note_error(context);
+    return true;
 }
 
 int source_open(Source *source, const BurnishInputParams *params, AVIOInterruptCB interrupt,
@@ -36,7 +43,6 @@ int source_open(Source *source, const BurnishInputParams *params, AVIOInterruptC
     const int status = demuxer_open(&source->demuxer, params, interrupt, observer);
     if (status < 0)
         return status;
-    source->end_us = source->demuxer.end_us;
     source->has_passed_end = av_calloc(source->demuxer.known_streams, sizeof(bool));
     if (!source->has_passed_end)
         return report_no_memory(observer);
@@ -98,14 +104,14 @@ static int64_t video_end_us(const Source *source)
 static int take_due_packet(Source *source, AVPacket **packet)
 {
     for (const AVPacket *next = NULL; (next = packet_queue_first(&source->others));) {
-        if (source->frame_limit > 0 && !source->video_ended &&
-            packet_end_us(next) > video_end_us(source))
+        const int64_t end = packet_end_us(next) + (next->duration > 0 ? 0 : LONGEST_PACKET_US);
+        if (source->frame_limit > 0 && !source->video_ended && end > video_end_us(source))
             break;
         *packet = packet_queue_take(&source->others);
-        const int kept = cut_packet(&source->demuxer, *packet, source->end_us);
+        const int kept = cut_packet(&source->demuxer, *packet);
         if (kept > 0)
             break;
-        source->has_passed_end[(*packet)->stream_index] = packet_start_us(*packet) >= source->end_us;
+        source->has_passed_end[(*packet)->stream_index] = packet_start_us(*packet) >= source->demuxer.end_us;
         av_packet_free(packet);
         if (kept < 0)
             return report_no_memory(source->demuxer.observer);
@@ -117,7 +123,7 @@ static bool awaits_other_streams(const Source *source)
 {
     const Demuxer *demuxer = &source->demuxer;
     if (source->input_ended ||
-        demuxer->timeline.furthest_us + demuxer->shift_us - INTERLEAVE_US > source->end_us)
+        demuxer->timeline.furthest_us + demuxer->shift_us - INTERLEAVE_US > source->demuxer.end_us)
         return false;
     for (unsigned i = 0; i < demuxer->known_streams; i++) {
         const enum AVMediaType type = demuxer->format->streams[i]->codecpar->codec_type;
@@ -167,13 +173,14 @@ static int feed_decoder(Source *source)
 
 static bool is_damaged(const Source *source)
 {
-    return source->decoder.damaged || source->demuxer.damaged || source->demuxer.missing_us;
+    return decoder_damage(&source->decoder) || source->demuxer.damaged || source->demuxer.missing_us;
 }
 
 // Returns AVERROR_EOF, unless damage is an error.
 static int report_damage(const Source *source)
 {
     const Demuxer *demuxer = &source->demuxer;
+    const int64_t damaged = decoder_damage(&source->decoder);
     char text[256] = "";
     if (demuxer->missing_us)
         av_strlcatf(text, sizeof text, "it ends %.1f s early, ", (double)demuxer->missing_us / 1e6);
@@ -181,7 +188,7 @@ static int report_damage(const Source *source)
         av_strlcatf(text, sizeof text, "%" PRId64 " unreadable place%s, ", demuxer->damaged,
                     demuxer->damaged == 1 ? "" : "s");
     av_strlcatf(text, sizeof text, "%" PRId64 " damaged frame%s, %" PRId64 " decoded",
-                source->decoder.damaged, source->decoder.damaged == 1 ? "" : "s", source->frames);
+                damaged, damaged == 1 ? "" : "s", source->frames);
     if (demuxer->strict)
         return report_error(demuxer->observer, AVERROR_INVALIDDATA,
                             "%s is damaged or cut off: %s; without --strict the rest is kept",
@@ -195,7 +202,7 @@ static int finish(const Source *source)
     const Demuxer *demuxer = &source->demuxer;
     if (source->frames)
         return is_damaged(source) ? report_damage(source) : AVERROR_EOF;
-    if (!source->decoder.damaged && (demuxer->skipped_us || demuxer->end_us != INT64_MAX))
+    if (!decoder_damage(&source->decoder) && (demuxer->skipped_us || demuxer->end_us != INT64_MAX))
         return report_error(demuxer->observer, AVERROR(EINVAL),
                             "%s has no frame in the stretch that -ss, -t and -to choose",
                             demuxer->name);
@@ -211,16 +218,17 @@ static bool count_frame(Source *source, const AVFrame *frame)
 {
     Demuxer *demuxer = &source->demuxer;
     if (demuxer->skipped_us && frame->pts < 0) {
-        source->decoder.damaged = demuxer->damaged = 0; // none of it reaches the output
+        // No damage so far reaches the output.
+        source->decoder.flagged = source->decoder.complained_of = demuxer->damaged = 0;
         return false;
     }
-    source->video_ended = source->end_us != INT64_MAX &&
-                          frame->pts >= av_rescale_q(source->end_us, AV_TIME_BASE_Q, frame->time_base);
+    source->video_ended = source->demuxer.end_us != INT64_MAX &&
+                          frame->pts >= av_rescale_q(source->demuxer.end_us, AV_TIME_BASE_Q, frame->time_base);
     if (source->video_ended)
         return false;
     if (++source->frames == source->frame_limit) {
         source->video_ended = true;
-        source->end_us = FFMIN(source->end_us, video_end_us(source));
+        source->demuxer.end_us = FFMIN(source->demuxer.end_us, video_end_us(source));
     }
     if (source->frames == 2 && demuxer->lacks_rate &&
         (demuxer->pictures.count || !source->decoder.codec->framerate.num))

@@ -22,7 +22,6 @@ typedef struct Source {
     BurnishFields fields;
     int64_t frame_limit;
     int64_t frames;
-    int64_t end_us; // of the cut; under a frame limit it is known with the last frame
     Approach approach;
     PacketQueue others; // under a frame limit, they wait until the video has passed them
     bool *has_passed_end; // for each stream

@@ -265,6 +265,8 @@ void tiff_merge(AVIOContext *output, Bytes picture, Bytes original, const TiffBl
         picture = (Bytes){(const uint8_t *)"II*\0\0\0\0", HEADER_BYTES};
     avio_write(output, picture.data, (int)picture.size);
     const uint32_t start = write_directory(output, &merged, true);
+    const int64_t end = avio_tell(output);
     avio_seek(output, 4, SEEK_SET);
     avio_wl32(output, start);
+    avio_seek(output, end, SEEK_SET);
 }

@@ -172,9 +172,23 @@ int track_open(Track *track, const Route *route, const AVStream *input)
     return 0;
 }
 
+// Players take Opus's delay off its times in Matroska, so it must have been added.
+static void allow_for_opus_delay(const Track *track, AVPacket *packet)
+{
+    const AVCodecParameters *codec = track->stream->codecpar;
+    if (MATROSKA_ALLOWS_FOR_OPUS_DELAY || codec->codec_id != AV_CODEC_ID_OPUS ||
+        packet->pts == AV_NOPTS_VALUE ||
+        !av_match_name(track->route->output->oformat->name, "matroska,webm"))
+        return;
+    const AVRational sample = {1, 48000};
+    packet->pts = packet->dts =
+        av_sat_add64(packet->pts, av_rescale_q(codec->initial_padding, sample, packet->time_base));
+}
+
 static int emit(void *opaque, AVPacket *packet)
 {
     Track *track = opaque;
+    allow_for_opus_delay(track, packet);
     av_packet_rescale_ts(packet, packet->time_base, track->stream->time_base);
     packet->time_base = track->stream->time_base;
     if (packet->dts == AV_NOPTS_VALUE && track->stream->codecpar->codec_type != AVMEDIA_TYPE_VIDEO)

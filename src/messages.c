@@ -50,9 +50,8 @@ static void av_printf_format(3, 0)
     relay(void *source, int level, const char *format, va_list values)
 {
     static atomic_int relayed;
-    if ((level & 0xff) > AV_LOG_ERROR)
+    if ((level & 0xff) > AV_LOG_ERROR || !burnish_note_ffmpeg_error(source, format))
         return;
-    burnish_note_ffmpeg_error(source, format);
     const int count = atomic_fetch_add(&relayed, 1);
     if (count == MAX_RELAYED)
         print_message(NULL, BURNISH_WARNING, "further messages from FFmpeg are not shown");

@@ -11,6 +11,22 @@ foreach(suite IN LISTS suites)
   add_test(NAME ${name} COMMAND unit_tests ${name})
 endforeach()
 
+add_executable(inject faults/inject.c faults/wrappers.c)
+target_link_libraries(inject PRIVATE libburnish)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS faults/wrappers.c)
+file(STRINGS faults/wrappers.c wrappers REGEX "^[A-Z]+\\(")
+list(TRANSFORM wrappers REPLACE "^[A-Z]+\\(([A-Za-z0-9_]+).*" "LINKER:--wrap=\\1")
+target_link_options(inject PRIVATE ${wrappers})
+
+# Without libFuzzer it is only compiled, so that the linters see it.
+if(BURNISH_SANITIZE MATCHES fuzzer)
+  add_executable(fuzz_chain fuzz/chain.c)
+  target_link_options(fuzz_chain PRIVATE -fsanitize=fuzzer)
+else()
+  add_library(fuzz_chain OBJECT fuzz/chain.c)
+endif()
+target_link_libraries(fuzz_chain PRIVATE libburnish)
+
 file(GLOB scripts CONFIGURE_DEPENDS command/test_*.py)
 foreach(script IN LISTS scripts)
   string(REGEX REPLACE ".*/test_(.*)\\.py" "command_\\1" name "${script}")

@@ -41,6 +41,7 @@ def test_median_equals_ffmpegs(encoding, layout):
     assert pixels("out.mkv", layout=layout) == expected
 
 
+@pytest.mark.threads
 def test_the_number_of_queues_changes_nothing():
     outputs = {
         hashlib.md5(
@@ -64,6 +65,7 @@ def test_sound_is_copied_and_times_are_kept():
     assert ffmpeg("-i out.mp4 -vn -c copy -f adts -") == ffmpeg("-i in.mp4 -vn -c copy -f adts -")
 
 
+@pytest.mark.threads
 def test_a_frame_limit_ends_the_sound_too(clip):
     burnish(f"convert {clip} -vf median -frames:v 10 -o out.mp4")
     assert len(frames("out.mp4")) == 10
@@ -106,6 +108,7 @@ def test_colours_survive_between_rgb_and_yuv():
         assert largest_difference(pixels(target, layout="rgb24"), pixels("in.png")) <= 3
 
 
+@pytest.mark.threads
 def test_pipes():
     video = ffmpeg(f"{PICTURE} -f yuv4mpegpipe -")
     Path("in.y4m").write_bytes(video)
@@ -120,6 +123,7 @@ def test_stats_name_the_bottleneck_and_show_no_host_copy(clip):
     assert "host copy" not in said
 
 
+@pytest.mark.threads
 def test_a_trace_has_a_track_for_each_queue(clip):
     burnish(f"convert {clip} -vf median --queues 3 -f null -o - --trace trace.json")
     events = json.loads(Path("trace.json").read_text())

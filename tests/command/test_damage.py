@@ -41,6 +41,7 @@ def test_a_cut_off_file_gives_what_it_has(name):
 @pytest.mark.parametrize(
     "encoding", ["libx264 -g 5 in.ts", "ffv1 -level 3 in.mkv", "mjpeg in.avi", "mpeg2video in.mkv"]
 )
+@pytest.mark.threads
 def test_frames_after_a_damaged_stretch_are_kept(encoding):
     name = encoding.split()[-1]
     ffmpeg(f"{PICTURE} -c:v {encoding}")

@@ -1,7 +1,5 @@
 """A picture keeps its layout, colour, orientation and fields, and any loss is named."""
 
-import re
-import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +21,15 @@ NOISE = "-f lavfi -i \"color=s=34x18:d=0.04,format=gbrap16le,geq={}\"".format(
     ":".join(f"{channel}='random(0)*65535'" for channel in "rgba")
 )
 UNCHANGED = "-vf median=planes=0"
+WIDENED = {
+    ("png", "pal8"): "rgba",
+    ("png", "monob"): "gray",
+    ("png", "ya8"): "rgba",
+    ("tif", "ya8"): "rgba",
+    ("png", "ya16be"): "rgba64be",
+    ("dpx", "rgb48be"): "rgb48le",
+    ("bmp", "rgb565le"): "bgr24",
+}
 
 
 @pytest.mark.parametrize("chain", ["", UNCHANGED])
@@ -41,9 +48,13 @@ def test_a_lossless_still_keeps_every_bit(extension, layout, chain):
     ffmpeg(f"{NOISE} -pix_fmt {layout} in.{extension}")
     said = burnish(f"convert in.{extension} {chain} -o out.{extension} --quiet").said
     stored = streams(f"out.{extension}")[0]["pix_fmt"]
-    assert (stored, said) == (layout, "") or (layout == "pal8" and chain and stored == "rgba")
-    judged = "rgba" if layout == "pal8" else layout
-    assert pixels(f"out.{extension}", layout=judged) == pixels(f"in.{extension}", layout=judged)
+    assert (stored, said) == (WIDENED.get((extension, layout), layout) if chain else layout, "")
+    if layout.startswith("ya"):  # libswscale's way from these to RGB is not exact
+        sample = {"ya8": "u1", "ya16be": ">u2"}[layout]
+        before, after = (np.frombuffer(pixels(f"{n}.{extension}"), sample) for n in ("in", "out"))
+        assert np.array_equal(before.reshape(-1, 2)[:, [0, 0, 0, 1] if chain else [0, 1]].flat, after)
+    else:
+        assert pixels(f"out.{extension}") == pixels(f"in.{extension}", layout=stored)
 
 
 @pytest.mark.parametrize(
@@ -90,16 +101,22 @@ def test_default_encoders_name_their_losses(layout, output, encoded, loss):
     assert loss in said and bool(said) == bool(loss)
 
 
-@pytest.mark.parametrize("output", ["out.mp4", "out.mkv -c:v libx265", "out.webm", "%d.jpg"])
-def test_default_quality(output):
-    ffmpeg(f"-i {SAMPLE} -frames:v 5 -an in.y4m")
-    burnish(f"convert in.y4m -o {output}")
-    judge = "[0]settb=1,setpts=N[a];[1]settb=1,setpts=N[b];[a][b]psnr"
-    if "jpg" in output:
-        ffmpeg("-i in.y4m -pix_fmt yuvj420p -c:v rawvideo in.nut")
-    words = ["ffmpeg", "-i", output.split()[0], "-i", "in.nut" if "jpg" in output else "in.y4m"]
-    said = subprocess.run([*words, "-lavfi", judge, "-f", "null", "-"], capture_output=True).stderr
-    assert float(re.search(rb"average:(\S+)", said)[1]) >= 45
+@pytest.mark.parametrize(
+    ("source", "output"),
+    [
+        ("in.y4m", "out.mp4"),
+        ("in.y4m", "out.mkv -c:v libx265"),
+        ("in.y4m", "out.webm"),
+        ("in.jpg", "out.jpg"),
+        ("in.png", "out.jpg"),
+    ],
+)
+def test_default_quality(source, output):
+    ffmpeg(f"-i {SAMPLE} -frames:v {5 if 'y4m' in source else 1} -q:v 2 -an {source}")
+    burnish(f"convert {source} -o {output}")
+    result = pixels(output.split()[0], layout=streams(source)[0]["pix_fmt"])
+    error = np.frombuffer(result, np.uint8).astype(int) - np.frombuffer(pixels(source), np.uint8)
+    assert 10 * np.log10(255**2 / np.mean(error**2)) >= 45
 
 
 def test_alpha_survives_webm():

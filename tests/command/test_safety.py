@@ -94,6 +94,7 @@ def test_a_file_is_replaced_only_with_y_and_stays_private(clip):
     assert Path("real.partial.mp4").read_text() == "earlier work"
 
 
+@pytest.mark.threads
 def test_a_full_disk_keeps_the_old_output(clip):
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
@@ -122,6 +123,7 @@ def start_endless_job(output, options=""):
 
 
 @pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.threads
 def test_an_interrupt_leaves_a_playable_partial_file(sent):
     job, feeder = start_endless_job("mp4")
     job.send_signal(sent)
@@ -141,6 +143,7 @@ def test_a_file_that_appears_meanwhile_is_not_replaced():
     assert Path("out.mkv").read_text() == "precious" and frames("out.partial.mkv")
 
 
+@pytest.mark.threads
 def test_a_closed_pipe_is_an_error(clip):
     job = subprocess.Popen(
         command(f"convert {clip} -vf median -o -"), stdout=subprocess.PIPE, stderr=subprocess.PIPE

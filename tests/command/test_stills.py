@@ -61,6 +61,7 @@ def make_frames(pattern, count, first=1):
     ffmpeg(f"{PICTURE} -frames:v {count} -start_number {first} {pattern}")
 
 
+@pytest.mark.threads
 def test_a_folder_is_independent_stills():
     make_frames("in/%d.png", 12)
     ffmpeg(f"{PICTURE} -frames:v 1 -s 33x77 -pix_fmt gray16be in/13.png")
@@ -73,6 +74,7 @@ def test_a_folder_is_independent_stills():
         assert pixels(f"out/{name}", layout=layout) == pixels(f"in/{name}", "median=2", layout)
 
 
+@pytest.mark.threads
 def test_bad_files_are_reported_and_the_rest_go_on(clip):
     make_frames("in/%d.jpg", 3)
     Path("in/0.jpg").touch()
@@ -132,6 +134,7 @@ def test_a_sequence_sorts_by_number_and_passes_gaps(frames_named):
     assert times("out.mov") == pytest.approx([0, 0.1, 0.2, 0.3])
 
 
+@pytest.mark.threads
 def test_a_sequence_keeps_its_numbers():
     make_frames("in/%05d.png", 6, first=86400)
     Path("in/86402.png").unlink()

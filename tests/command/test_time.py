@@ -59,7 +59,8 @@ def test_a_cut_has_exactly_its_frames(encoding):
     source = encoding.split()[-1]
     ffmpeg(f"{video(6)} {encoding}")
     said = burnish(f"convert {source} -ss 4.04 -to 5 {EXACT} -o out.mkv --strict --quiet").said
-    assert pixels("out.mkv") == pixels(source, "trim=start_frame=101:end_frame=125")
+    first = 101 - ("avi" in source)  # AVI has no times before 0, so B-frames make it start late
+    assert pixels("out.mkv") == pixels(source, f"trim=start_frame={first}:end_frame={first + 24}")
     assert times("out.mkv")[0] == 0 and said == ""
 
 
@@ -169,6 +170,7 @@ def test_dv_keeps_its_date_and_timecode(output):
     assert "becomes aac" in said or np.array_equal(samples(output), samples("in.dv"))
 
 
+@pytest.mark.threads
 def test_broadcast_sound_that_changes_its_rate_stays_in_sync():
     ffmpeg(f"{video(3)} {beeps(3)} -c:a aac a.ts")
     ffmpeg(f"{video(3)} {beeps(3, 32000)} -c:a aac -ac 2 -output_ts_offset 3.032 b.ts")

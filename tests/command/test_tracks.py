@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from tools import PICTURE, TONE, burnish, ffmpeg, packets, probe, refused, samples, streams, tags
+from tools import PICTURE, TONE, burnish, ffmpeg, frames, packets, probe, refused, samples, streams, tags
 
 
 def codecs(path, kind):
@@ -92,8 +92,8 @@ def test_picture_subtitles_are_converted():
     ffmpeg(f"-copyts {PICTURE} -i s.sup -c:s copy in.mkv")
     burnish("convert in.mkv -o out.mp4")
     assert codecs("out.mp4", "subtitle") == ["dvd_subtitle"]
-    (cue,) = packets("out.mp4", "s")
-    assert (float(cue["pts_time"]), float(cue["duration_time"])) == (0.2, 0.5)
+    (cue,) = frames("out.mp4", "s")
+    assert float(cue["pts_time"]) == 0.2 and cue["end_display_time"] == pytest.approx(500, abs=12)
 
 
 def make_full_file():

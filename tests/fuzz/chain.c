@@ -1,0 +1,27 @@
+// libFuzzer's entry to the chain parser: any text is taken, or refused with one message.
+#include <burnish.h>
+#include <libavutil/log.h>
+#include <stdlib.h>
+#include <string.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void count_errors(void *count, BurnishLevel level, const char *text)
+{
+    *(int *)count += level == BURNISH_ERROR && *text;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    av_log_set_level(AV_LOG_QUIET);
+    char *text = calloc(size + 1, 1);
+    if (!text)
+        abort();
+    int errors = 0;
+    const int status = burnish_chain_check(memcpy(text, data, size),
+                                           &(BurnishObserver){count_errors, NULL, &errors});
+    free(text);
+    if (errors != (status < 0))
+        abort();
+    return 0;
+}
