@@ -114,11 +114,11 @@ typedef struct BurnishInputParams {
     // input, or scheme://...
     const char *path;
     const char *const *more_paths; // ends with NULL
-    AVRational frame_rate; // of pictures or a raw stream; it makes several pictures one clip
+    AVRational frame_rate;       // of pictures or a raw stream; it makes several pictures one clip
     const char *format;          // the demuxer; NULL probes
     const AVDictionary *options; // for the demuxer
     BurnishFields fields;        // overrides the file's interlacing flag
-    int64_t start_us, end_us; // a cut, counted from the input's start; its times then start at 0
+    int64_t start_us, end_us;    // a cut, counted from the input's start; its times then start at 0
     int64_t frame_limit;
     bool strict; // damage is an error, and not a warning
     // Asked often, from any thread, until the input is closed. True ends the job with AVERROR_EXIT.
@@ -127,7 +127,8 @@ typedef struct BurnishInputParams {
 } BurnishInputParams;
 
 // FFmpeg tells of some damage only in its log. Call this from your av_log callback for each message
-// of AV_LOG_ERROR or worse, and that damage is counted too. False if the message is known to be harmless.
+// of AV_LOG_ERROR or worse, and that damage is counted too. False if the message is known to be
+// harmless.
 bool burnish_note_ffmpeg_error(void *context, const char *format);
 
 // Readers: an input that is decoded and filtered ahead, on threads of its own
@@ -163,15 +164,16 @@ typedef struct BurnishConvertParams {
     BurnishInputParams input;
     BurnishEngineParams engine;
     BurnishOutputParams output;
-    void (*progress)(void *opaque, const BurnishProgress *progress); // after each frame; one at a time
+    void (*progress)(void *opaque,
+                     const BurnishProgress *progress); // after each frame; one at a time
     void *opaque;
 } BurnishConvertParams;
 
 // The output gets its name only when it is complete. A job that fails or is cancelled leaves the
 // frames that it has done, if any, in NAME.partial.EXT.
 //
-// Several inputs that are not one clip each get a file in the output folder. There a file that fails
-// is reported, the others go on, and the job fails at the end.
+// Several inputs that are not one clip each get a file in the output folder. There a file that
+// fails is reported, the others go on, and the job fails at the end.
 int burnish_convert(const BurnishConvertParams *params);
 
 // Measuring a chain, on decoded frames held in memory

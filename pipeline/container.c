@@ -7,14 +7,15 @@
 #include <string.h>
 
 int container_choose(const AVOutputFormat **container, const BurnishOutputParams *params,
-                            const BurnishObserver *observer)
+                     const BurnishObserver *observer)
 {
     const char *name = params->format;
     if (!name && !strcmp(params->path, "-"))
         name = "yuv4mpegpipe";
     // By the extension alone: FFmpeg reads more into a name with a '%'.
     *container = av_guess_format(name, name ? NULL : extension_of(params->path), NULL);
-    if (!*container && name && av_match_name(name, av_guess_format("image2", NULL, NULL)->extensions))
+    if (!*container && name &&
+        av_match_name(name, av_guess_format("image2", NULL, NULL)->extensions))
         *container = av_guess_format("image2", NULL, NULL);
     if (!*container && name)
         return report_error(observer, AVERROR_MUXER_NOT_FOUND,

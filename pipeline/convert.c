@@ -21,9 +21,8 @@ static int run(BurnishReader *reader, Sink *sink, const BurnishConvertParams *pa
         if (status >= 0)
             status = sink_write(sink, &item);
         if (status >= 0 && item.frame && params->progress)
-            params->progress(
-                params->opaque,
-                &(BurnishProgress){sink->frames, fraction_done(input, item.frame)});
+            params->progress(params->opaque,
+                             &(BurnishProgress){sink->frames, fraction_done(input, item.frame)});
         item_free(&item);
     }
     return status == AVERROR_EOF ? 0 : status;
@@ -50,6 +49,7 @@ int convert_clip(const BurnishConvertParams *params)
 int burnish_convert(const BurnishConvertParams *params)
 {
     const BurnishInputParams *input = &params->input;
-    const bool is_set = !is_sequence(input) && (names_many(input) || names_folder(params->output.path));
+    const bool is_set =
+        !is_sequence(input) && (names_many(input) || names_folder(params->output.path));
     return is_set ? convert_set(params) : convert_clip(params);
 }

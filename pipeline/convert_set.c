@@ -146,7 +146,8 @@ static void run_workers(Set *set)
 {
     pthread_t threads[MAX_WORKERS];
     int started = 0;
-    while (started < set->workers - 1 && !pthread_create(&threads[started], NULL, convert_stills, set))
+    while (started < set->workers - 1 &&
+           !pthread_create(&threads[started], NULL, convert_stills, set))
         started++;
     convert_stills(set);
     for (int i = 0; i < started; i++)

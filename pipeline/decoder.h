@@ -23,8 +23,8 @@ typedef struct Decoder {
     PacketQueue tagged; // packets that hold tags for frames still inside the codec
     AVFrame *ahead;     // decoded, but not given out
     int64_t last_pts, next_pts;
-    int64_t flagged; // packets that did not decode, and frames that did so with errors
-    int64_t complained_of; // frames
+    int64_t flagged;        // packets that did not decode, and frames that did so with errors
+    int64_t complained_of;  // frames
     atomic_bool complained; // the codec has logged an error since the last frame
     atomic_int failure;     // of an allocation, already reported; codecs hide it
 } Decoder;

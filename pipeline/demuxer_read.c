@@ -43,8 +43,8 @@ static int note_end(Demuxer *demuxer)
         promised = to_microseconds(format->duration, AV_TIME_BASE_Q);
     const int64_t missing = promised - FFMAX(demuxer->timeline.furthest_us, 0);
     // Decoding times trail by as many frames as are reordered.
-    const int64_t trail = to_microseconds(demuxer->video->codecpar->video_delay + 1,
-                                          av_inv_q(demuxer->frame_rate));
+    const int64_t trail =
+        to_microseconds(demuxer->video->codecpar->video_delay + 1, av_inv_q(demuxer->frame_rate));
     if (missing > DURATION_SLACK_US + trail)
         demuxer->missing_us = missing;
     if (av_match_name(format->iformat->name, "yuv4mpegpipe,dv") && demuxer->last_video_end)

@@ -103,10 +103,10 @@ static int try_codec(Encoder *encoder, const AVFrame *first, AVRational frame_ra
                      name, encoder->shape->width, encoder->shape->height,
                      av_get_pix_fmt_name(encoder->shape->format), av_err2str(status), name);
     if (status >= 0 && unused)
-        status = report_error(loud ? encoder->observer : &(BurnishObserver){0},
-                              AVERROR_OPTION_NOT_FOUND,
-                              "the %s encoder has no option '%s'; see `ffmpeg -h encoder=%s`", name,
-                              unused->key, name);
+        status =
+            report_error(loud ? encoder->observer : &(BurnishObserver){0}, AVERROR_OPTION_NOT_FOUND,
+                         "the %s encoder has no option '%s'; see `ffmpeg -h encoder=%s`", name,
+                         unused->key, name);
     av_dict_free(&options);
     return status;
 }
@@ -228,8 +228,8 @@ static int conform(Encoder *encoder, AVFrame *result, const AVFrame *frame)
 static void check_steadiness(Encoder *encoder, int64_t wanted_pts)
 {
     const bool holds_gaps = !av_match_name(encoder->container->name, "yuv4mpegpipe,mxf,dv");
-    const bool is_moved =
-        wanted_pts < encoder->last_pts || (!holds_gaps && wanted_pts > av_sat_add64(encoder->last_pts, 2));
+    const bool is_moved = wanted_pts < encoder->last_pts ||
+                          (!holds_gaps && wanted_pts > av_sat_add64(encoder->last_pts, 2));
     if (is_moved && !encoder->warned_of_times)
         report_warning(encoder->observer,
                        "%s holds a steady frame rate only, so frames move in time; .mkv and .mp4 "

@@ -176,7 +176,8 @@ static enum AVPixelFormat best_offered(const AVCodec *encoder, enum AVPixelForma
             return format;
         // libswscale makes no palettes, and a palette's colours need true RGB.
         if (sws_isSupportedOutput(*offered))
-            best = av_find_best_pix_fmt_of_2(best, *offered, format_planar(format), has_alpha, NULL);
+            best =
+                av_find_best_pix_fmt_of_2(best, *offered, format_planar(format), has_alpha, NULL);
     }
     return best == AV_PIX_FMT_NONE ? format : best;
 }
@@ -228,8 +229,7 @@ static void choose_colour(AVFrame *target, const AVCodec *encoder, const AVFrame
 void choose_encoded_shape(AVFrame *target, const AVCodec *encoder, const AVOutputFormat *container,
                           enum AVPixelFormat forced, const AVFrame *frame)
 {
-    target->format =
-        forced != AV_PIX_FMT_NONE ? forced : nearest_format(encoder, container, frame);
+    target->format = forced != AV_PIX_FMT_NONE ? forced : nearest_format(encoder, container, frame);
     target->width = frame->width;
     target->height = frame->height;
     choose_colour(target, encoder, frame);

@@ -9,7 +9,7 @@ enum {
     PLACES = 5, // spread over the video, since tapes start and end with blank frames
     FRAMES_AT_A_PLACE = 6,
     TALLEST_INTERLACED = 1152,
-    ROW_STEP = 7, // odd, so that both fields are sampled
+    ROWS_SAMPLED = 150,
     MAX_COLUMNS = 2048,
 };
 
@@ -50,7 +50,8 @@ static void compare(Misfit *misfit, const AVFrame *previous, const AVFrame *fram
 {
     if (!frame_kinds_equal(frame_kind(previous), frame_kind(frame)))
         return;
-    for (int y = 1; y + 1 < frame->height; y += ROW_STEP) {
+    const int step = frame->height / ROWS_SAMPLED | 1; // odd, so that both fields are sampled
+    for (int y = 1; y + 1 < frame->height; y += step) {
         const double newer = misfit_of(frame, previous, y);
         const double older = misfit_of(previous, frame, y);
         misfit->within += (misfit_of(frame, frame, y) + misfit_of(previous, previous, y)) / 2;
@@ -97,15 +98,15 @@ static int sample_at(const Demuxer *demuxer, BurnishInputParams params, int64_t 
     return status == AVERROR_EXIT ? status : 0;
 }
 
-// The fields of a progressive frame are equally far from the previous frame's. In an interlaced one,
-// the first field is no further from the previous frame's second than from its own, and the other
-// pair is three times as far apart. Noise and detail add the same to all three measures.
+// The fields of a progressive frame are equally far from the previous frame's. In an interlaced
+// one, the first field is no further from the previous frame's second than from its own, and the
+// other pair is three times as far apart. Noise and detail add the same to all three measures.
 static BurnishFields verdict_of(Misfit misfit)
 {
     const double top = misfit.top_with_previous_bottom - misfit.within;
     const double bottom = misfit.bottom_with_previous_top - misfit.within;
     const double motion = FFMAX(top, bottom);
-    if (motion <= misfit.within / 100 || FFMIN(top, bottom) > motion / 3)
+    if (motion <= misfit.within / 100 || FFMIN(top, bottom) > motion / 6)
         return BURNISH_FIELDS_PROGRESSIVE;
     return top < bottom ? BURNISH_FIELDS_TOP_FIRST : BURNISH_FIELDS_BOTTOM_FIRST;
 }
@@ -128,8 +129,8 @@ int probe_fields(const Demuxer *demuxer, const BurnishInputParams *params, Burni
             return status;
     }
     *fields = verdict_of(misfit);
-    report_warning(demuxer->observer, "%s does not say how it is scanned; %s %s; --fields overrides",
-                   demuxer->name, can_read_again ? "its frames look" : "a stream is taken as",
-                   findings[*fields]);
+    report_warning(demuxer->observer,
+                   "%s does not say how it is scanned; %s %s; --fields overrides", demuxer->name,
+                   can_read_again ? "its frames look" : "a stream is taken as", findings[*fields]);
     return 0;
 }

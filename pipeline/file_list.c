@@ -179,8 +179,8 @@ int file_list_add_pattern(FileList *list, const char *pattern, const BurnishObse
 {
     const char *name = av_basename(pattern);
     char *folder = av_strndup(pattern, (size_t)(name - pattern));
-    const int status = folder ? add_entries(list, folder, name, &(int){0}, observer)
-                              : report_no_memory(observer);
+    const int status =
+        folder ? add_entries(list, folder, name, &(int){0}, observer) : report_no_memory(observer);
     av_free(folder);
     return status;
 }

@@ -73,11 +73,11 @@ int output_folder_prepare(FileList *outputs, const FileList *inputs,
     int status = choose_extension(extension, sizeof extension, params, observer);
     for (int i = 0; i < inputs->count && status >= 0; i++) {
         const char *input = inputs->paths[i];
-        status = strcmp(input, "-") != 0
-                     ? file_list_add(outputs, name_in_folder(folder, input, extension), observer)
-                     : report_error(observer, AVERROR(EINVAL),
-                                    "standard input has no name to take into %s; name a file",
-                                    folder);
+        status =
+            strcmp(input, "-") != 0
+                ? file_list_add(outputs, name_in_folder(folder, input, extension), observer)
+                : report_error(observer, AVERROR(EINVAL),
+                               "standard input has no name to take into %s; name a file", folder);
     }
     if (status >= 0)
         status = check_collisions(outputs, inputs, observer);

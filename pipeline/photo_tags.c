@@ -28,8 +28,8 @@ static int set_orientation(AVFrame *frame, double orientation)
         return 0;
     const int *turn = turns[(int)orientation - 1];
     const int one = 1 << 16;
-    const int32_t matrix[9] = {turn[0] * one, turn[1] * one, 0, turn[2] * one, turn[3] * one, 0, 0,
-                               0,             1 << 30};
+    const int32_t matrix[9] = {
+        turn[0] * one, turn[1] * one, 0, turn[2] * one, turn[3] * one, 0, 0, 0, 1 << 30};
     av_frame_remove_side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX);
     const AVFrameSideData *side =
         av_frame_new_side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX, sizeof matrix);

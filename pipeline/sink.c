@@ -97,7 +97,8 @@ int sink_open(Sink *sink, const BurnishOutputParams *params, const char *input_p
         status = output_file_open(&sink->file, params->path, params->overwrite,
                                   (const char *[]){input_path, NULL}, observer);
     if (status >= 0 && !has_frame_files && input->pictures.count > 1 && sink->file.target)
-        status = check_outputs(&(FileList){&sink->file.target, 1}, &input->pictures, true, observer);
+        status =
+            check_outputs(&(FileList){&sink->file.target, 1}, &input->pictures, true, observer);
     if (status < 0)
         return status;
     if (avformat_alloc_output_context2(&sink->format, container, NULL, sink->file.url) < 0)

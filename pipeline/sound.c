@@ -42,9 +42,9 @@ static int prepare_scratch(Sound *sound, int samples)
 static int keep_scratch(Sound *sound)
 {
     const AVFrame *frame = sound->scratch;
-    return frame->nb_samples
-               ? av_audio_fifo_write(sound->samples, (void **)frame->extended_data, frame->nb_samples)
-               : 0;
+    return frame->nb_samples ? av_audio_fifo_write(sound->samples, (void **)frame->extended_data,
+                                                   frame->nb_samples)
+                             : 0;
 }
 
 // NULL takes what the resampler holds back.
@@ -124,8 +124,8 @@ static int encode(Sound *sound, const AVFrame *frame, PacketWriter *write, void 
 // How many of the waiting samples come before the end of the cut.
 static int samples_due(Sound *sound)
 {
-    const int64_t end = av_rescale(sound->base.input->end_us, sound->base.encoder->sample_rate,
-                                   AV_TIME_BASE);
+    const int64_t end =
+        av_rescale(sound->base.input->end_us, sound->base.encoder->sample_rate, AV_TIME_BASE);
     const int waiting = av_audio_fifo_size(sound->samples);
     return sound->base.input->end_us == INT64_MAX || end >= sound->position + waiting
                ? waiting

@@ -13,7 +13,8 @@ enum {
 bool sound_is_lossless(enum AVCodecID codec)
 {
     const AVCodecDescriptor *about = avcodec_descriptor_get(codec);
-    return about && (about->props & AV_CODEC_PROP_LOSSLESS) && !(about->props & AV_CODEC_PROP_LOSSY);
+    return about && (about->props & AV_CODEC_PROP_LOSSLESS) &&
+           !(about->props & AV_CODEC_PROP_LOSSY);
 }
 
 // The slowest that loses nothing, else the fastest.
@@ -70,8 +71,8 @@ static int try_encoder(AVCodecContext **encoder, const AVCodec *type, const AVCh
 static int try_layouts(AVCodecContext **encoder, const AVCodec *type, const AVCodecContext *decoder,
                        const AVOutputFormat *container)
 {
-    AVChannelLayout layouts[] = {decoder->ch_layout, {0}, AV_CHANNEL_LAYOUT_5POINT1_BACK,
-                                 AV_CHANNEL_LAYOUT_STEREO};
+    AVChannelLayout layouts[] = {
+        decoder->ch_layout, {0}, AV_CHANNEL_LAYOUT_5POINT1_BACK, AV_CHANNEL_LAYOUT_STEREO};
     av_channel_layout_default(&layouts[1], decoder->ch_layout.nb_channels);
     int status = 0;
     for (size_t i = layouts[0].order == AV_CHANNEL_ORDER_UNSPEC;

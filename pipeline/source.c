@@ -111,7 +111,8 @@ static int take_due_packet(Source *source, AVPacket **packet)
         const int kept = cut_packet(&source->demuxer, *packet);
         if (kept > 0)
             break;
-        source->has_passed_end[(*packet)->stream_index] = packet_start_us(*packet) >= source->demuxer.end_us;
+        source->has_passed_end[(*packet)->stream_index] =
+            packet_start_us(*packet) >= source->demuxer.end_us;
         av_packet_free(packet);
         if (kept < 0)
             return report_no_memory(source->demuxer.observer);
@@ -173,7 +174,8 @@ static int feed_decoder(Source *source)
 
 static bool is_damaged(const Source *source)
 {
-    return decoder_damage(&source->decoder) || source->demuxer.damaged || source->demuxer.missing_us;
+    return decoder_damage(&source->decoder) || source->demuxer.damaged ||
+           source->demuxer.missing_us;
 }
 
 // Returns AVERROR_EOF, unless damage is an error.
@@ -187,8 +189,8 @@ static int report_damage(const Source *source)
     if (demuxer->damaged)
         av_strlcatf(text, sizeof text, "%" PRId64 " unreadable place%s, ", demuxer->damaged,
                     demuxer->damaged == 1 ? "" : "s");
-    av_strlcatf(text, sizeof text, "%" PRId64 " damaged frame%s, %" PRId64 " decoded",
-                damaged, damaged == 1 ? "" : "s", source->frames);
+    av_strlcatf(text, sizeof text, "%" PRId64 " damaged frame%s, %" PRId64 " decoded", damaged,
+                damaged == 1 ? "" : "s", source->frames);
     if (demuxer->strict)
         return report_error(demuxer->observer, AVERROR_INVALIDDATA,
                             "%s is damaged or cut off: %s; without --strict the rest is kept",
@@ -222,8 +224,9 @@ static bool count_frame(Source *source, const AVFrame *frame)
         source->decoder.flagged = source->decoder.complained_of = demuxer->damaged = 0;
         return false;
     }
-    source->video_ended = source->demuxer.end_us != INT64_MAX &&
-                          frame->pts >= av_rescale_q(source->demuxer.end_us, AV_TIME_BASE_Q, frame->time_base);
+    source->video_ended =
+        source->demuxer.end_us != INT64_MAX &&
+        frame->pts >= av_rescale_q(source->demuxer.end_us, AV_TIME_BASE_Q, frame->time_base);
     if (source->video_ended)
         return false;
     if (++source->frames == source->frame_limit) {

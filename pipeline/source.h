@@ -23,7 +23,7 @@ typedef struct Source {
     int64_t frame_limit;
     int64_t frames;
     Approach approach;
-    PacketQueue others; // under a frame limit, they wait until the video has passed them
+    PacketQueue others;   // under a frame limit, they wait until the video has passed them
     bool *has_passed_end; // for each stream
     bool video_ended, input_ended;
 } Source;

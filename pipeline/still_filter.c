@@ -165,7 +165,8 @@ int still_filter_run(StillFilter *filter, AVFrame *frame)
     if (status >= 0)
         status = run_engine(engine, frame, &filter->params.observer);
     HostLocation location;
-    if (status >= 0 && device && !device->shares_memory && host_pool_locate(device, frame, &location))
+    if (status >= 0 && device && !device->shares_memory &&
+        host_pool_locate(device, frame, &location))
         status = copy_out(filter, frame);
     return_engine(filter, engine, status);
     return status;

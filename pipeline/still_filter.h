@@ -20,7 +20,7 @@ typedef struct StillFilter {
     pthread_cond_t changed;
     BurnishEngine *idle[STILL_ENGINES];
     int idle_count, busy_count;
-    int status; // an engine's failure, which every later still would meet too
+    int status;                    // an engine's failure, which every later still would meet too
     int64_t free_bytes, all_bytes; // of the host's memory that stills may take
 } StillFilter;
 

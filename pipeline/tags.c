@@ -22,7 +22,7 @@ static bool is_stale(const char *key)
 
 static int copy_tags(AVDictionary **target, const AVDictionary *source)
 {
-    FOR_EACH_TAG(tag, source)
+    FOR_EACH_TAG (tag, source)
         if (!is_stale(tag->key) && av_dict_set(target, tag->key, tag->value, 0) < 0)
             return AVERROR(ENOMEM);
     return 0;
@@ -117,7 +117,7 @@ static bool has_cover(const AVFormatContext *output)
 static int add_frame_tags(AVFormatContext *output, const AVFrame *first)
 {
     int status = 0;
-    FOR_EACH_TAG(tag, first->metadata)
+    FOR_EACH_TAG (tag, first->metadata)
         if (status >= 0 && av_match_name(tag->key, "creation_time,timecode"))
             status = av_dict_set(&output->metadata, tag->key, tag->value, AV_DICT_DONT_OVERWRITE);
     const AVDictionaryEntry *created = av_dict_get(output->metadata, "creation_time", NULL, 0);
@@ -136,7 +136,7 @@ int settle_tags(AVFormatContext *output, const AVFrame *first, AVDictionary **mu
     int status = add_frame_tags(output, first);
     const char *held = tags_held_by(container);
     char lost[256] = "";
-    FOR_EACH_TAG(tag, output->metadata)
+    FOR_EACH_TAG (tag, output->metadata)
         if (held && !av_match_name(tag->key, held) && !av_strstart(tag->key, "location-", NULL))
             av_strlcatf(lost, sizeof lost, "%s%s", *lost ? ", " : "", tag->key);
     // QuickTime's other kind of tag takes any name, but leaves no place for a cover.

@@ -12,7 +12,7 @@ int copy_file_tags(AVFormatContext *output, AVStream *video, const Demuxer *inpu
 
 // Once the output has all its streams: adds what only the first frame tells, sets the muxer's
 // options, and names what the container cannot hold.
-int settle_tags(AVFormatContext *output, const AVFrame *first,
-                AVDictionary **muxer_options, const char *name, const BurnishObserver *observer);
+int settle_tags(AVFormatContext *output, const AVFrame *first, AVDictionary **muxer_options,
+                const char *name, const BurnishObserver *observer);
 
 #endif

@@ -133,7 +133,8 @@ bool tiff_has_more_pages(Bytes file)
         return false;
     read_directory(&directory, file, read32(file, directory.link));
     const unsigned is_preview = 1;
-    return directory.count && !((unsigned)number_of(find(&directory, TAG_SUBFILE_TYPE)) & is_preview);
+    return directory.count &&
+           !((unsigned)number_of(find(&directory, TAG_SUBFILE_TYPE)) & is_preview);
 }
 
 static bool is_descriptive(unsigned tag)
@@ -259,8 +260,11 @@ void tiff_merge(AVIOContext *output, Bytes picture, Bytes original, const TiffBl
             add_entry(&merged, described.entries[i]);
     for (const TiffBlob *blob = blobs; blob_count-- > 0; blob++)
         if (blob->value.size)
-            add_entry(&merged, (Entry){blob->tag, blob->tag == TIFF_XMP ? TYPE_BYTE : TYPE_UNDEFINED,
-                                       (uint32_t)blob->value.size, blob->value, {0}});
+            add_entry(&merged, (Entry){blob->tag,
+                                       blob->tag == TIFF_XMP ? TYPE_BYTE : TYPE_UNDEFINED,
+                                       (uint32_t)blob->value.size,
+                                       blob->value,
+                                       {0}});
     if (!picture.size)
         picture = (Bytes){(const uint8_t *)"II*\0\0\0\0", HEADER_BYTES};
     avio_write(output, picture.data, (int)picture.size);

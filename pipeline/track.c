@@ -106,10 +106,9 @@ static int open_chosen_sound(Track *track, const AVStream *input)
         status = sound_open(&track->transcoder, route->input, input, container, encoder);
     if (status < 0 || track->transcoder || (copies && can_copy(container, input)))
         return status;
-    return report_error(observer, AVERROR(EINVAL),
-                        "%s cannot hold stream %d (%s) with -c:a %s; leave -c:a out",
-                        route->params->path, input->index,
-                        avcodec_get_name(input->codecpar->codec_id), name);
+    return report_error(
+        observer, AVERROR(EINVAL), "%s cannot hold stream %d (%s) with -c:a %s; leave -c:a out",
+        route->params->path, input->index, avcodec_get_name(input->codecpar->codec_id), name);
 }
 
 // Leaves the track without one if the stream is best copied, or cannot be converted.

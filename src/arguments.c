@@ -153,7 +153,8 @@ enum {
 static const Option options[] = {
     {"-i", "INPUT", READING, add_operand, 0, "a file or folder; the -i may be left out"},
     {"-vf", "CHAIN", READING, set_text, AT(engine.chain), "filters, as in median=2,gblur=sigma=3"},
-    {"-o", "OUTPUT", CONVERT, set_text, AT(output.path), "a file, a folder, or - for standard output"},
+    {"-o", "OUTPUT", CONVERT, set_text, AT(output.path),
+     "a file, a folder, or - for standard output"},
     {"-y", NULL, CONVERT | PLAY, set_switch, AT(output.overwrite), "replace existing files"},
     {"-f", "FORMAT", CONVERT, set_text, AT(output.format), "the output's format; null discards"},
     {"-c:v", "ENCODER", CONVERT, set_text, AT(output.encoder), "such as libx264 or ffv1"},

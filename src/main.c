@@ -14,7 +14,8 @@ typedef struct Subcommand {
 } Subcommand;
 
 static const Subcommand subcommands[] = {
-    {"convert", CONVERT, run_convert, "INPUT... [-vf CHAIN] -o OUTPUT", "filter into files or a pipe"},
+    {"convert", CONVERT, run_convert, "INPUT... [-vf CHAIN] -o OUTPUT",
+     "filter into files or a pipe"},
     {"play", PLAY, run_play, "INPUT [-vf CHAIN]", "filter into a window; space pauses, q quits"},
     {"bench", BENCH, run_bench, "INPUT -vf CHAIN", "tell whether a chain runs in real time"},
     {"filters", FILTERS, run_filters, "[NAME]", "list the filters, or one's options"},

@@ -17,7 +17,7 @@ from tools import (
     streams,
 )
 
-NOISE = "-f lavfi -i \"color=s=34x18:d=0.04,format=gbrap16le,geq={}\"".format(
+NOISE = '-f lavfi -i "color=s=34x18:d=0.04,format=gbrap16le,geq={}"'.format(
     ":".join(f"{channel}='random(0)*65535'" for channel in "rgba")
 )
 UNCHANGED = "-vf median=planes=0"
@@ -52,7 +52,9 @@ def test_a_lossless_still_keeps_every_bit(extension, layout, chain):
     if layout.startswith("ya"):  # libswscale's way from these to RGB is not exact
         sample = {"ya8": "u1", "ya16be": ">u2"}[layout]
         before, after = (np.frombuffer(pixels(f"{n}.{extension}"), sample) for n in ("in", "out"))
-        assert np.array_equal(before.reshape(-1, 2)[:, [0, 0, 0, 1] if chain else [0, 1]].flat, after)
+        assert np.array_equal(
+            before.reshape(-1, 2)[:, [0, 0, 0, 1] if chain else [0, 1]].flat, after
+        )
     else:
         assert pixels(f"out.{extension}") == pixels(f"in.{extension}", layout=stored)
 

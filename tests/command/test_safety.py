@@ -193,7 +193,9 @@ def test_a_local_file_never_reaches_the_network(playlist):
     with socket.create_server(("127.0.0.1", 0)) as server:
         url = f"http://127.0.0.1:{server.getsockname()[1]}/a.ts"
         hls = f"#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\n{url}\n#EXT-X-ENDLIST\n"
-        Path(playlist).write_text(hls if "m3u8" in playlist else f"ffconcat version 1.0\nfile {url}")
+        Path(playlist).write_text(
+            hls if "m3u8" in playlist else f"ffconcat version 1.0\nfile {url}"
+        )
         refused(f"convert {playlist} -o out.mkv", 1, playlist)
         server.setblocking(False)
         with pytest.raises(BlockingIOError):

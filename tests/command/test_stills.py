@@ -124,7 +124,9 @@ def test_sets_that_cannot_work_are_refused_at_once(arguments, words):
     assert not Path("out").exists()
 
 
-@pytest.mark.parametrize("frames_named", ["in", "in/f%d.png", "in/f11.png in/f8.png in/f12.png in/f9.png"])
+@pytest.mark.parametrize(
+    "frames_named", ["in", "in/f%d.png", "in/f11.png in/f8.png in/f12.png in/f9.png"]
+)
 def test_a_sequence_sorts_by_number_and_passes_gaps(frames_named):
     make_frames("in/f%d.png", 5, first=8)
     Path("in/f10.png").unlink()

@@ -133,10 +133,10 @@ def test_a_stream_without_times_gets_a_rate():
 
 def test_converted_sound_is_in_sync_after_hours():
     """Its clock is 0.02% slow, as a capture card's may be: two seconds in all."""
-    sound = "\"aevalsrc='sin(3000*t)*gt(t,9998)':s=8000:n=4000:d=9999\""
+    sound = "sine=100:r=1000:d=1,volume=8,adelay=9998s"
     ffmpeg(f"{video(10002, '1/100')} -f lavfi -i {sound} -af asetpts=PTS*1.0002 -c:a flac in.mkv")
     burnish("convert in.mkv -c:a pcm_s16le -o out.mov")
-    onset = np.flatnonzero(np.abs(samples("out.mov").astype(int)) > 8000)[0] / 8000
+    onset = np.flatnonzero(np.abs(samples("out.mov").astype(int)) > 8000)[0] / 1000
     assert onset == pytest.approx(9998 * 1.0002, abs=0.02)
 
 

@@ -4,7 +4,19 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from tools import PICTURE, TONE, burnish, ffmpeg, frames, packets, probe, refused, samples, streams, tags
+from tools import (
+    PICTURE,
+    TONE,
+    burnish,
+    ffmpeg,
+    frames,
+    packets,
+    probe,
+    refused,
+    samples,
+    streams,
+    tags,
+)
 
 
 def codecs(path, kind):
@@ -73,7 +85,11 @@ def test_subtitles_are_copied_or_converted(encoding, output, expected):
 
 def blu_ray_cue(seconds, shown):
     def segment(kind, body):
-        return b"PG" + int(seconds * 90000).to_bytes(4, "big") + bytes([0] * 4 + [kind, 0, len(body), *body])
+        return (
+            b"PG"
+            + int(seconds * 90000).to_bytes(4, "big")
+            + bytes([0] * 4 + [kind, 0, len(body), *body])
+        )
 
     start = [0, 160, 0, 120, 0x10, 0, 0, 0x80, 0, 0]
     if not shown:

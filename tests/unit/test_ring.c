@@ -304,6 +304,52 @@ static void blocks_are_used_again(void **state)
     queue_close(&queue);
 }
 
+static int frames_taken_at_once(Device *device, const AVFrame *frame)
+{
+    BurnishEngine *engine = open_engine(device, "median", 4);
+    int count = 0;
+    while (burnish_engine_send(engine, frame) == 0)
+        count++;
+    burnish_engine_close(&engine);
+    return count - 1; // one waits before the ring
+}
+
+static void large_frames_shrink_the_ring(void **state)
+{
+    (void)state;
+    AVFrame *frame = random_frame(AV_PIX_FMT_GRAY8, 64, 4, PATTERN_NOISE);
+    const cl_ulong frame_bytes = 64UL * 4;
+    FOR_EACH_DEVICE (device) {
+        const cl_ulong memory = device->info.memory_bytes;
+        assert_int_equal(frames_taken_at_once(device, frame), 8);
+        device->info.memory_bytes = 10 * frame_bytes;
+        assert_in_range(frames_taken_at_once(device, frame), 2, 4);
+        device->info.memory_bytes = 3 * frame_bytes;
+        assert_int_equal(frames_taken_at_once(device, frame), 1);
+        device->info.memory_bytes = memory;
+    }
+    av_frame_free(&frame);
+}
+
+static void a_restart_forgets_the_last_stream(void **state)
+{
+    (void)state;
+    Chain chain = {0};
+    assert_int_equal(chain_add(&chain, &window_filter, &loud), 0);
+    assert_int_equal(chain_add(&chain, &recursion_filter, &loud), 0);
+    BurnishEngine *engine = NULL;
+    assert_int_equal(
+        engine_open(&engine, test_device(0), &chain, &(BurnishEngineParams){.observer = loud}), 0);
+    for (int i = 0; i < 3; i++) {
+        AVFrame *frames[2] = {random_frame(AV_PIX_FMT_GRAY8, WIDTH, 2, PATTERN_NOISE)};
+        assert_int_equal(run_engine(engine, frames, 1, &frames[1], 1), 1);
+        assert_frames_equal(frames[1], frames[0]);
+        free_frames(frames, 2);
+        engine_restart(engine);
+    }
+    burnish_engine_close(&engine);
+}
+
 static void a_frame_past_the_limits_is_refused(void **state)
 {
     (void)state;
@@ -327,6 +373,8 @@ int run_ring_tests(void)
         cmocka_unit_test(streams_share_a_device),
         cmocka_unit_test(pooled_frames_are_read_in_place_and_never_written),
         cmocka_unit_test(blocks_are_used_again),
+        cmocka_unit_test(large_frames_shrink_the_ring),
+        cmocka_unit_test(a_restart_forgets_the_last_stream),
         cmocka_unit_test(a_frame_past_the_limits_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
