@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <libavutil/avstring.h>
+#include <libavutil/common.h>
 #include <libavutil/mem.h>
 #include <limits.h>
 #include <stdlib.h>
