@@ -22,6 +22,9 @@ static void free_first_idle(Queue *queue)
 
 void queue_trim(Queue *queue)
 {
+    if (queue->zeros)
+        block_return(queue->zeros);
+    queue->zeros = NULL;
     while (queue->idle)
         free_first_idle(queue);
 }

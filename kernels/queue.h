@@ -17,6 +17,8 @@ typedef struct Queue {
     int index;
     Block *idle;
     size_t bytes; // of all its blocks
+    Block *zeros; // for the next tally, which the last has cleared
+    size_t zero_bytes;
 } Queue;
 
 cl_int queue_open(Queue *queue, Device *device, int index, bool profiled);
