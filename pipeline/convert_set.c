@@ -2,6 +2,7 @@
 // one by one.
 #include "convert.h"
 
+#include "chain.h"
 #include "output_folder.h"
 #include "sequence.h"
 #include "sink.h"
@@ -180,11 +181,31 @@ static void convert_clips(Set *set)
     }
 }
 
+// Each file would write the table over the last one's.
+static int check_no_table(const BurnishEngineParams *engine)
+{
+    Chain chain = {0};
+    int status = chain_parse(&chain, engine->chain, &engine->observer);
+    for (int i = 0; i < chain.count && status >= 0; i++) {
+        uint8_t *path = NULL;
+        if (av_opt_get(chain.links[i].options, TABLE_OPTION, 0, &path) >= 0 && *path)
+            status = report_error(&engine->observer, AVERROR(EINVAL),
+                                  "%s is one file, and there are several inputs; convert them one "
+                                  "by one, or add -framerate to make pictures one clip",
+                                  path);
+        av_free(path);
+    }
+    chain_uninit(&chain);
+    return status;
+}
+
 static int name_files(Set *set)
 {
     const BurnishOutputParams *output = &set->params->output;
     const BurnishObserver *observer = &set->params->engine.observer;
-    const int status = list_inputs(&set->inputs, &set->params->input, observer);
+    int status = list_inputs(&set->inputs, &set->params->input, observer);
+    if (status >= 0 && set->inputs.count > 1)
+        status = check_no_table(&set->params->engine);
     if (status < 0 || (output->format && !strcmp(output->format, "null")))
         return status;
     if (!names_folder(output->path) &&

@@ -207,6 +207,8 @@ static int conform(Encoder *encoder, AVFrame *result, const AVFrame *frame)
     result->colorspace = shape->colorspace;
     result->color_range = shape->color_range;
     result->sample_aspect_ratio = shape->sample_aspect_ratio;
+    if (!av_frame_get_side_data(shape, AV_FRAME_DATA_ICC_PROFILE))
+        av_frame_remove_side_data(result, AV_FRAME_DATA_ICC_PROFILE);
     if (as_it_is)
         return 0;
 

@@ -226,6 +226,20 @@ static void choose_colour(AVFrame *target, const AVCodec *encoder, const AVFrame
     }
 }
 
+// A profile is for gray, RGB or CMYK, and on another model it gives wrong colours or none.
+static void drop_unfit_profile(AVFrame *target)
+{
+    const size_t model_offset = 16;
+    const AVFrameSideData *profile = av_frame_get_side_data(target, AV_FRAME_DATA_ICC_PROFILE);
+    if (!profile || profile->size < model_offset + 4)
+        return;
+    const uint8_t *model = profile->data + model_offset;
+    const bool is_gray =
+        !is_rgb(target->format) && av_pix_fmt_desc_get(target->format)->nb_components <= 2;
+    if (!memcmp(model, "CMYK", 4) || !memcmp(model, is_gray ? "RGB " : "GRAY", 4))
+        av_frame_remove_side_data(target, AV_FRAME_DATA_ICC_PROFILE);
+}
+
 void choose_encoded_shape(AVFrame *target, const AVCodec *encoder, const AVOutputFormat *container,
                           enum AVPixelFormat forced, const AVFrame *frame)
 {
@@ -233,6 +247,7 @@ void choose_encoded_shape(AVFrame *target, const AVCodec *encoder, const AVOutpu
     target->width = frame->width;
     target->height = frame->height;
     choose_colour(target, encoder, frame);
+    drop_unfit_profile(target);
     const enum AVColorRange range = target->color_range;
     frame_retag_range(target);
     if (forced == AV_PIX_FMT_NONE)

@@ -39,8 +39,12 @@ static void warn_of_metadata(const Encoder *encoder, const AVFrame *frame)
 {
     const bool is_picture = container_is_picture(encoder->container);
     const bool holds_photo_tags = is_picture && photo_tags_fit(encoder->type->id);
-    if (av_frame_get_side_data(frame, AV_FRAME_DATA_ICC_PROFILE) && !holds_photo_tags &&
-        !container_is_quicktime(encoder->container))
+    const bool has_profile = av_frame_get_side_data(frame, AV_FRAME_DATA_ICC_PROFILE);
+    if (has_profile && !av_frame_get_side_data(encoder->shape, AV_FRAME_DATA_ICC_PROFILE))
+        report_warning(encoder->observer,
+                       "%s: the ICC profile is for another colour model, and is left out",
+                       encoder->params->path);
+    else if (has_profile && !holds_photo_tags && !container_is_quicktime(encoder->container))
         lose(encoder, "the ICC profile is lost", is_picture ? ".png" : ".mov");
     if (encoder->is_single && photo_tags_exist(frame) && !holds_photo_tags)
         lose(encoder, "the EXIF or XMP record is lost", ".jpg, .png or .tif");

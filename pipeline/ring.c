@@ -174,8 +174,10 @@ static void finish_jobs(Ring *ring)
 static void restart(Stage *stage)
 {
     Ring *ring = (Ring *)stage;
-    for (int i = 0; i < ring->step_count; i++)
+    for (int i = 0; i < ring->step_count; i++) {
         step_uninit(&ring->steps[i]);
+        ring->steps[i].frames = 0;
+    }
     ring->draining = false;
 }
 

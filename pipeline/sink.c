@@ -76,6 +76,12 @@ static int open_frame_files(Sink *sink, const BurnishOutputParams *params, const
     return status;
 }
 
+static bool starts_near_zero(const Demuxer *input)
+{
+    const int64_t start = input->format->start_time;
+    return start == AV_NOPTS_VALUE || start > -AV_TIME_BASE;
+}
+
 int sink_open(Sink *sink, const BurnishOutputParams *params, const char *input_path,
               const Demuxer *input, const BurnishObserver *observer)
 {
@@ -106,6 +112,10 @@ int sink_open(Sink *sink, const BurnishOutputParams *params, const char *input_p
     sink->format->pb = sink->file.io;
     // y4m calls everything beyond 8 bits unofficial.
     sink->format->strict_std_compliance = FF_COMPLIANCE_UNOFFICIAL;
+    // Matroska lets the sound's run-up lie a little before 0; FFmpeg would delay every frame for
+    // it.
+    if (av_match_name(container->name, "matroska") && starts_near_zero(input))
+        sink->format->avoid_negative_ts = 0;
     return add_streams(sink, input);
 }
 

@@ -2,6 +2,7 @@
 
 #include "adts.h"
 #include "container.h"
+#include "cut.h"
 #include "encoder_choice.h"
 #include "ffmpeg_compat.h"
 #include "sound_encoder.h"
@@ -9,6 +10,10 @@
 
 #include <libavutil/avstring.h>
 #include <libavutil/mem.h>
+
+enum {
+    LONGEST_RUN_UP_US = 50000
+};
 
 static AVStream *add_copy(AVFormatContext *output, const AVStream *input)
 {
@@ -206,16 +211,21 @@ static int emit(void *opaque, AVPacket *packet)
     return track->route->write(track->route->opaque, packet);
 }
 
-// Only an edit list can hide what comes before a cut; elsewhere it would delay the video.
-static bool is_before_cut(const Track *track, const AVPacket *packet)
+// Only an edit list can hide what comes before the start; elsewhere it would be heard. A decoder's
+// short run-up stays, unless the start is a cut of ours.
+static bool is_before_start(const Track *track, const AVPacket *packet)
 {
-    if (!track->route->input->skipped_us || is_cover(track->stream))
+    const Route *route = track->route;
+    if (is_cover(track->stream) || packet->pts == AV_NOPTS_VALUE)
         return false;
-    if (track->last_dts == AV_NOPTS_VALUE && !(packet->flags & AV_PKT_FLAG_KEY) &&
-        track->stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO)
+    if (route->input->skipped_us && track->last_dts == AV_NOPTS_VALUE &&
+        track->stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO &&
+        !(packet->flags & AV_PKT_FLAG_KEY))
         return true;
-    return packet->pts != AV_NOPTS_VALUE && packet->pts < 0 &&
-           !container_is_quicktime(track->route->output->oformat);
+    if (packet->pts >= 0 || container_is_quicktime(route->output->oformat))
+        return false;
+    return route->input->skipped_us ||
+           ((packet->flags & AV_PKT_FLAG_DISCARD) && packet_start_us(packet) < -LONGEST_RUN_UP_US);
 }
 
 // A broadcast's AAC states its rate and channels in each packet, and other containers once. From a
@@ -262,7 +272,7 @@ int track_write(Track *track, AVPacket *packet)
     if (track->transcoder)
         return track->transcoder->convert(track->transcoder, packet,
                                           track->adts_settings ? emit_as_adts : emit, track);
-    return !packet || is_before_cut(track, packet) ? 0 : emit(track, packet);
+    return !packet || is_before_start(track, packet) ? 0 : emit(track, packet);
 }
 
 void track_close(Track *track)

@@ -51,6 +51,14 @@ def test_captions_and_xmp_are_kept_or_named():
     assert "XMP record is lost" in burnish("convert in.png -o out.bmp").said
 
 
+def test_a_profile_of_another_colour_model_is_named_and_left_out():
+    profile = bytearray(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes())
+    profile[16:20] = b"CMYK"
+    photograph().convert("CMYK").save("in.jpg", icc_profile=bytes(profile))
+    assert "ICC profile" in burnish("convert in.jpg -o out.png").said
+    assert "icc_profile" not in Image.open("out.png").info
+
+
 def test_further_pages_are_named():
     photograph().save("in.tif", save_all=True, append_images=[photograph()])
     assert "several pages" in burnish("convert in.tif -o out.png").said
@@ -108,6 +116,7 @@ def test_a_format_renames_a_set():
         ("a/1.png a/1.jpg -f tif -o out/", ["a/1.png", "a/1.jpg"]),
         ("a -o a -y", ["same file"]),
         ("b -o a", ["a/1.png", "exists"]),
+        ("b -vf showhist=csv=t.csv -o out/", ["t.csv", "several"]),
         ("a -o out.mkv", ["-framerate"]),
         ("a -framerate 5 -o out.mkv", ["differ in format"]),
         ("b/%d.png -o b/%d.png -y", ["same file"]),

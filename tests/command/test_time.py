@@ -95,6 +95,15 @@ def test_subtitles_chapters_and_timecode_follow_a_cut():
     assert tags("out.mkv")["timecode"] == "01:00:04:00"
 
 
+@pytest.mark.parametrize("output", ["out.mp4", "out.mkv", "out.webm", "out.ts"])
+def test_what_an_edit_list_hides_stays_hidden(output):
+    ffmpeg(f"{video(3)} {beeps(3)} whole.mp4")
+    ffmpeg("-ss 0.6 -i whole.mp4 -c copy in.mp4")
+    burnish(f"convert in.mp4 -o {output}")
+    assert len(frames(output)) == 60
+    assert beep_times(output) == pytest.approx([0.4, 1.4], abs=0.003)
+
+
 def test_a_cut_past_the_end_is_refused(clip):
     refused(f"convert {clip} -ss 5 -o out.mp4", 1, "no frame", "-ss")
 
@@ -115,6 +124,12 @@ def test_one_wrong_time_moves_no_other_frame(error):
     ffmpeg(f"-i good.mkv -c copy -bsf:v \"setts=pts='PTS+eq(N,50)*{error}':dts=DTS-2000\" in.mkv")
     burnish("convert in.mkv -o out.mkv")
     assert np.delete(times("out.mkv"), 50) == pytest.approx(np.delete(times("good.mkv"), 50))
+
+
+def test_the_sounds_run_up_delays_no_frame(clip):
+    burnish(f"convert {clip} -o out.mkv")
+    assert times("out.mkv") == times(clip)
+    assert np.array_equal(samples("out.mkv")[1024:], samples(clip))
 
 
 def test_a_long_pause_is_kept():

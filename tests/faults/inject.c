@@ -31,7 +31,7 @@ static int convert(Trial *trial)
 {
     BurnishConvertParams params = {
         .input = {.path = trial->input},
-        .engine = {.chain = "median", .observer = {count_errors, NULL, trial}},
+        .engine = {.chain = "median,equalize", .observer = {count_errors, NULL, trial}},
         .output = {.path = trial->output, .overwrite = true},
     };
     Device *device = NULL;
