@@ -3,6 +3,7 @@
 #include "convert.h"
 
 #include "chain.h"
+#include "encoder_choice.h"
 #include "output_folder.h"
 #include "sequence.h"
 #include "sink.h"
@@ -52,8 +53,7 @@ static void show_progress(const Set *set, const BurnishProgress *of_clip)
 static bool is_fatal(int status)
 {
     return status == AVERROR_EXIT || status == AVERROR(ENOSPC) || status == AVERROR(EDQUOT) ||
-           status == AVERROR(ENODEV) || status == AVERROR_ENCODER_NOT_FOUND ||
-           status == AVERROR_OPTION_NOT_FOUND;
+           status == AVERROR(ENODEV) || status == AVERROR_OPTION_NOT_FOUND;
 }
 
 static void count_file(Set *set, int status, int64_t frames)
@@ -102,8 +102,11 @@ static int write_still(Set *set, Source *source, const BurnishConvertParams *par
     sink.encoder.threads = threads;
     if (status >= 0)
         status = decode_still(source, &claim, threads, &item);
-    if (status >= 0)
+    if (status >= 0) {
         status = still_filter_run(&set->filter, item.frame);
+        if (status < 0 && status != AVERROR(ENODEV))
+            report_warning(sink.observer, "%s could not be filtered", params->input.path);
+    }
     if (status >= 0)
         status = sink_write(&sink, &item);
     item_free(&item);
@@ -204,6 +207,8 @@ static int name_files(Set *set)
     const BurnishOutputParams *output = &set->params->output;
     const BurnishObserver *observer = &set->params->engine.observer;
     int status = list_inputs(&set->inputs, &set->params->input, observer);
+    if (status >= 0 && output->encoder)
+        status = find_encoder(&(const AVCodec *){0}, output->encoder, AVMEDIA_TYPE_VIDEO, observer);
     if (status >= 0 && set->inputs.count > 1)
         status = check_no_table(&set->params->engine);
     if (status < 0 || (output->format && !strcmp(output->format, "null")))

@@ -35,7 +35,8 @@ typedef struct Demuxer {
     InputPipe pipe;
     Timeline timeline;
     int next_picture;
-    int64_t last_video_us, last_video_end; // its time, and its end in bytes
+    int64_t last_video_us, last_video_end; // of the video: a packet's time, and its end in bytes
+    int64_t longest_step_us;               // between two of its packets
     bool warned_of_late_stream;
     int64_t damaged;    // places that could not be read
     int64_t missing_us; // how much earlier it ended than its header says

@@ -3,11 +3,13 @@
 #include "sequence.h"
 
 #include <libavutil/avstring.h>
+#include <libavutil/common.h>
 
 enum {
     MAX_FAILED_READS = 10000, // in a row; a demuxer may fail for ever at one place
     // Headers round their duration, and may count a last subtitle or the sound's padding.
     DURATION_SLACK_US = AV_TIME_BASE / 2,
+    MOST_REORDERED = 16,
 };
 
 static int read_picture(Demuxer *demuxer, AVPacket *packet)
@@ -43,9 +45,12 @@ static int note_end(Demuxer *demuxer)
         promised = to_microseconds(format->duration, AV_TIME_BASE_Q);
     const int64_t missing = promised - FFMAX(demuxer->timeline.furthest_us, 0);
     // Decoding times trail by as many frames as are reordered.
-    const int64_t trail =
-        to_microseconds(demuxer->video->codecpar->video_delay + 1, av_inv_q(demuxer->frame_rate));
-    if (missing > DURATION_SLACK_US + trail)
+    const int64_t step =
+        FFMAX(demuxer->longest_step_us, to_microseconds(1, av_inv_q(demuxer->frame_rate)));
+    const int trailing = av_clip(demuxer->video->codecpar->video_delay, 0, MOST_REORDERED) + 1;
+    // QuickTime's last frame may last for any time, and its demuxer does tell of a cut.
+    const bool may_be_whole = av_match_name(format->iformat->name, "mov") && !demuxer->damaged;
+    if ((missing - DURATION_SLACK_US) / trailing > step && !may_be_whole)
         demuxer->missing_us = missing;
     if (av_match_name(format->iformat->name, "yuv4mpegpipe,dv") && demuxer->last_video_end)
         demuxer->damaged += avio_tell(format->pb) != demuxer->last_video_end;
@@ -97,8 +102,11 @@ static void settle_time(Demuxer *demuxer, AVPacket *packet, const AVStream *stre
         packet->pts = packet->dts = AV_NOPTS_VALUE;
         packet->duration = 1;
     }
-    if (stream == demuxer->video)
-        demuxer->last_video_us = to_microseconds(packet->dts, packet->time_base);
+    if (stream == demuxer->video && packet->dts != AV_NOPTS_VALUE) {
+        const int64_t time = to_microseconds(packet->dts, packet->time_base);
+        demuxer->longest_step_us = FFMAX(demuxer->longest_step_us, time - demuxer->last_video_us);
+        demuxer->last_video_us = time;
+    }
     // DV's sound lies inside its frames, which are the only clock that outlasts a change of rate.
     if (demuxer->has_dv_sound && type == AVMEDIA_TYPE_AUDIO)
         packet->pts = packet->dts =

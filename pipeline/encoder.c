@@ -98,9 +98,9 @@ static int try_codec(Encoder *encoder, const AVFrame *first, AVRational frame_ra
     const AVDictionaryEntry *unused = av_dict_get(options, "", NULL, AV_DICT_IGNORE_SUFFIX);
     if (status < 0 && loud)
         report_error(encoder->observer, status,
-                     "the %s encoder refuses %dx%d %s with these options (%s); see `ffmpeg -h "
+                     "%s: the %s encoder refuses %dx%d %s with these options (%s); see `ffmpeg -h "
                      "encoder=%s`",
-                     name, encoder->shape->width, encoder->shape->height,
+                     encoder->params->path, name, encoder->shape->width, encoder->shape->height,
                      av_get_pix_fmt_name(encoder->shape->format), av_err2str(status), name);
     if (status >= 0 && unused)
         status =
@@ -267,8 +267,8 @@ static int check_codec(const Encoder *encoder, int status)
 {
     if (status >= 0 || status == AVERROR(EAGAIN) || status == AVERROR_EOF)
         return status;
-    return report_error(encoder->observer, status, "the %s encoder failed: %s", encoder->type->name,
-                        av_err2str(status));
+    return report_error(encoder->observer, status, "%s: the %s encoder failed: %s",
+                        encoder->params->path, encoder->type->name, av_err2str(status));
 }
 
 int encoder_send(Encoder *encoder, const AVFrame *frame)

@@ -102,7 +102,7 @@ static bool has_rate(const AVDictionary *options)
 
 int add_default_options(AVDictionary **options, const AVCodec *encoder, const AVFrame *frame)
 {
-    static const struct {
+    const struct {
         const char *encoders;
         const char *always;
         const char *quality; // unless the user has set a rate or quality
@@ -114,7 +114,9 @@ int add_default_options(AVDictionary **options, const AVCodec *encoder, const AV
         {"mpeg1video,mpeg2video,mpeg4,msmpeg4,msmpeg4v2,wmv1,wmv2,flv", "",
          "flags=+qscale,global_quality=236"},
         {"libtheora", "", "flags=+qscale,global_quality=1180"},
-        {"libwebp,libwebp_anim", "", "quality=95"},
+        {"libwebp,libwebp_anim", "",
+         frame_matrix(frame) == AVCOL_SPC_RGB ? "lossless=1" : "quality=95"},
+        {"jpeg2000", "", "pred=dwt53"}, // the lossless wavelet
     };
     const bool sets_quality = !has_rate(*options);
     int status = strcmp(encoder->name, "libx265") ? 0 : add_x265_parameters(options, frame);

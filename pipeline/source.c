@@ -139,7 +139,7 @@ static int route_video(Source *source, const AVPacket *packet)
 {
     if (source->video_ended)
         return 0;
-    if (source->demuxer.skipped_us && !source->frames)
+    if ((source->demuxer.skipped_us && !source->frames) || source->approach.packets.count)
         return approach_add(&source->approach, packet, source->demuxer.observer);
     return packet ? decoder_send(&source->decoder, packet) : 0;
 }

@@ -11,6 +11,7 @@ enum {
     COPIES_OF_A_STILL = 5,
     // An engine's frames, and its filters' planes of floats.
     COPIES_ON_THE_DEVICE = 16,
+    MOST_FAILURES = 3, // in a row; one may be due to a still that is too large
 };
 
 void still_filter_init(StillFilter *filter, const BurnishEngineParams *params)
@@ -62,17 +63,16 @@ void still_release(StillClaim *claim)
     claim->bytes = 0;
 }
 
-// Leaves `*engine` NULL if the caller is to open one.
-static int take_engine(StillFilter *filter, int most, BurnishEngine **engine)
+// NULL if the caller is to open one.
+static BurnishEngine *take_engine(StillFilter *filter, int most)
 {
     pthread_mutex_lock(&filter->lock);
     while (filter->busy_count >= most)
         pthread_cond_wait(&filter->changed, &filter->lock);
     filter->busy_count++;
-    *engine = filter->idle_count ? filter->idle[--filter->idle_count] : NULL;
-    const int status = filter->status;
+    BurnishEngine *engine = filter->idle_count ? filter->idle[--filter->idle_count] : NULL;
     pthread_mutex_unlock(&filter->lock);
-    return status;
+    return engine;
 }
 
 static void return_engine(StillFilter *filter, BurnishEngine *engine, int status)
@@ -83,7 +83,7 @@ static void return_engine(StillFilter *filter, BurnishEngine *engine, int status
     filter->busy_count--;
     if (engine)
         filter->idle[filter->idle_count++] = engine;
-    filter->status = FFMIN(filter->status, status);
+    filter->failures = status < 0 ? filter->failures + 1 : 0;
     pthread_cond_broadcast(&filter->changed);
     pthread_mutex_unlock(&filter->lock);
 }
@@ -156,10 +156,8 @@ int still_filter_run(StillFilter *filter, AVFrame *frame)
     if (!filter->params.device)
         return run_on_host(filter, frame);
     Device *device = NULL;
-    BurnishEngine *engine = NULL;
     int status = device_from_handle(filter->params.device, &device);
-    const int earlier = take_engine(filter, device ? engines_that_fit(device, frame) : 1, &engine);
-    status = FFMIN(status, earlier);
+    BurnishEngine *engine = take_engine(filter, device ? engines_that_fit(device, frame) : 1);
     if (status >= 0 && !engine)
         status = burnish_engine_open(&engine, &filter->params);
     if (status >= 0)
@@ -175,7 +173,7 @@ int still_filter_run(StillFilter *filter, AVFrame *frame)
 bool still_filter_has_failed(StillFilter *filter)
 {
     pthread_mutex_lock(&filter->lock);
-    const bool has_failed = filter->status < 0;
+    const bool has_failed = filter->failures >= MOST_FAILURES;
     pthread_mutex_unlock(&filter->lock);
     return has_failed;
 }

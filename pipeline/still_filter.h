@@ -20,7 +20,7 @@ typedef struct StillFilter {
     pthread_cond_t changed;
     BurnishEngine *idle[STILL_ENGINES];
     int idle_count, busy_count;
-    int status;                    // an engine's failure, which every later still would meet too
+    int failures;                  // in a row
     int64_t free_bytes, all_bytes; // of the host's memory that stills may take
 } StillFilter;
 
@@ -40,6 +40,8 @@ void still_release(StillClaim *claim);
 
 // Replaces the frame with its result.
 int still_filter_run(StillFilter *filter, AVFrame *frame);
+
+// Whether later stills would fail too.
 bool still_filter_has_failed(StillFilter *filter);
 
 #endif

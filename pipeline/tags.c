@@ -40,7 +40,8 @@ AVStream *add_stream_like(AVFormatContext *output, const AVStream *model)
 static int copy_chapter(AVFormatContext *output, const AVChapter *model, const Demuxer *input)
 {
     const AVRational base = model->time_base;
-    const int64_t cut_end = input->length_us ? input->origin_us + input->length_us : input->end_us;
+    const int64_t cut_end =
+        input->is_cut && input->length_us ? input->origin_us + input->length_us : INT64_MAX;
     const int64_t start = FFMAX(to_microseconds(model->start, base) + input->shift_us, 0);
     const int64_t end = FFMIN(to_microseconds(model->end, base) + input->shift_us, cut_end);
     if (end < start || (end == start && model->end > model->start))

@@ -2,6 +2,7 @@
 
 #include <libavutil/bprint.h>
 #include <libavutil/log.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -12,15 +13,16 @@ enum {
     MAX_RELAYED = 10
 }; // a damaged file can make thousands
 
-static bool status_is_showing; // guarded by the lock of stderr
+static pthread_mutex_t line_lock = PTHREAD_MUTEX_INITIALIZER;
+static bool status_is_showing;
 
 static void print_line(const char *prefix, const char *text, bool replaceable)
 {
-    flockfile(stderr);
+    pthread_mutex_lock(&line_lock);
     fprintf(stderr, "%s%s%s%s", status_is_showing ? "\r\033[K" : "", prefix, text,
             replaceable ? "" : "\n");
     status_is_showing = replaceable;
-    funlockfile(stderr);
+    pthread_mutex_unlock(&line_lock);
 }
 
 void print_status(const char *text, bool final)

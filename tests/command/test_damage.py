@@ -53,6 +53,12 @@ def test_frames_after_a_damaged_stretch_are_kept(encoding):
     burnish(f"convert {name} --strict -f null -o -", 1)
 
 
+@pytest.mark.parametrize("name", ["in.mkv", "in.mp4", "in.flv"])
+def test_a_whole_file_with_long_pauses_is_not_called_damaged(name):
+    ffmpeg(f"{SMALL} -vf \"setpts='PTS+max(N-20,0)*9/TB'\" -fps_mode vfr -c:v libx264 {name}")
+    burnish(f"convert {name} --strict -f null -o -")
+
+
 def corrupt(data, dice):
     data = bytearray(data)
     for _ in range(dice.choice([1, 3, 10, 40])):

@@ -40,6 +40,7 @@ WIDENED = {
         *(("png", layout) for layout in ["gray", "gray16be", "ya8", "ya16be"]),
         *(("tif", layout) for layout in ["rgb48le", "rgba64le", "gray16le", "ya8", "yuv422p"]),
         *(("dpx", layout) for layout in ["gbrp10le", "gbrp12le", "rgb48be", "rgba"]),
+        ("jp2", "rgb24"),
         ("bmp", "bgra"),
         ("bmp", "rgb565le"),
     ],
