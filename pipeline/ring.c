@@ -98,7 +98,7 @@ static void fit_to_device(Ring *ring, const AVFrame *frame)
         queue_bytes = FFMAX(queue_bytes, ring->queues[i].bytes);
     // Each job also holds a frame and its result in host memory, which may be the device's.
     if (device->shares_memory)
-        queue_bytes += 2 * JOBS_PER_QUEUE *
+        queue_bytes += 2UL * JOBS_PER_QUEUE *
                        layout_for(format_planar(frame->format), frame->width, frame->height).size;
     const uint64_t fitting = device->info.memory_bytes / 2 / queue_bytes;
     ring->queues_used = (int)FFMAX(FFMIN(fitting, (uint64_t)ring->queue_count), 1);
