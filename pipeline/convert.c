@@ -35,8 +35,8 @@ int convert_clip(const BurnishConvertParams *params)
     int status = reader_open_input(&reader, &params->input, observer);
     if (status >= 0) {
         Sink sink;
-        status =
-            sink_open(&sink, &params->output, params->input.path, reader_demuxer(reader), observer);
+        status = sink_open(&sink, &params->output, (const char *[]){params->input.path, NULL},
+                           reader_demuxer(reader), observer);
         sink.encoder.threads = source_threads(reader_source(reader));
         if (status >= 0)
             status = run(reader, &sink, params);

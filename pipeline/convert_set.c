@@ -97,7 +97,7 @@ static int write_still(Set *set, Source *source, const BurnishConvertParams *par
     StillClaim claim = {.filter = &set->filter};
     Item item = {0};
     Sink sink;
-    int status = sink_open(&sink, &params->output, params->input.path, &source->demuxer,
+    int status = sink_open(&sink, &params->output, (const char *[]){params->input.path, NULL}, &source->demuxer,
                            source->demuxer.observer);
     sink.encoder.threads = threads;
     if (status >= 0)

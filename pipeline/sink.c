@@ -82,7 +82,7 @@ static bool starts_near_zero(const Demuxer *input)
     return start == AV_NOPTS_VALUE || start > -AV_TIME_BASE;
 }
 
-int sink_open(Sink *sink, const BurnishOutputParams *params, const char *input_path,
+int sink_open(Sink *sink, const BurnishOutputParams *params, const char *const input_paths[],
               const Demuxer *input, const BurnishObserver *observer)
 {
     *sink = (Sink){.observer = observer, .params = *params, .frame_rate = input->frame_rate};
@@ -101,7 +101,7 @@ int sink_open(Sink *sink, const BurnishOutputParams *params, const char *input_p
     sink->encoder.is_single = input->is_still;
     if (status >= 0 && !has_frame_files && !(container->flags & AVFMT_NOFILE))
         status = output_file_open(&sink->file, params->path, params->overwrite,
-                                  (const char *[]){input_path, NULL}, observer);
+                                  input_paths, observer);
     if (status >= 0 && !has_frame_files && input->pictures.count > 1 && sink->file.target)
         status =
             check_outputs(&(FileList){&sink->file.target, 1}, &input->pictures, true, observer);

@@ -33,5 +33,5 @@ foreach(script IN LISTS scripts)
   add_test(NAME ${name} COMMAND pytest-3 -q -p no:cacheprovider "${script}")
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "BURNISH=$<TARGET_FILE:burnish>")
 endforeach()
-add_executable(count_bench bench/count.c)
-target_link_libraries(count_bench PRIVATE libburnish)
+
+add_subdirectory(bench)
