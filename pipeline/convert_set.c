@@ -97,8 +97,8 @@ static int write_still(Set *set, Source *source, const BurnishConvertParams *par
     StillClaim claim = {.filter = &set->filter};
     Item item = {0};
     Sink sink;
-    int status = sink_open(&sink, &params->output, (const char *[]){params->input.path, NULL}, &source->demuxer,
-                           source->demuxer.observer);
+    int status = sink_open(&sink, &params->output, (const char *[]){params->input.path, NULL},
+                           &source->demuxer, source->demuxer.observer);
     sink.encoder.threads = threads;
     if (status >= 0)
         status = decode_still(source, &claim, threads, &item);

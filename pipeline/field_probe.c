@@ -17,6 +17,8 @@ enum {
 typedef struct Misfit {
     double within;
     double top_with_previous_bottom, bottom_with_previous_top;
+    // How unlike the change since the last frame is in rows of different fields, and of one.
+    double change_across_fields, change_within_field;
 } Misfit;
 
 static bool does_not_say(const Demuxer *demuxer)
@@ -46,12 +48,31 @@ static double misfit_of(const AVFrame *middle, const AVFrame *outer, int y)
     return (double)sum;
 }
 
+// Row `y` is set against the next three; the mean of those 1 and 3 away stands beside the one 2
+// away.
+static void compare_changes(Misfit *misfit, const AVFrame *previous, const AVFrame *frame, int y)
+{
+    uint16_t before[4][MAX_COLUMNS];
+    uint16_t after[4][MAX_COLUMNS];
+    const int columns = FFMIN(frame->width, MAX_COLUMNS);
+    int64_t sums[4] = {0};
+    for (int i = 0; i < 4; i++) {
+        read_row(before[i], previous, y + i, columns);
+        read_row(after[i], frame, y + i, columns);
+        for (int x = 0; x < columns; x++)
+            sums[i] += abs(after[i][x] - before[i][x] - (after[0][x] - before[0][x]));
+    }
+    misfit->change_across_fields += (double)(sums[1] + sums[3]) / 2;
+    misfit->change_within_field += (double)sums[2];
+}
+
 static void compare(Misfit *misfit, const AVFrame *previous, const AVFrame *frame)
 {
     if (!frame_kinds_equal(frame_kind(previous), frame_kind(frame)))
         return;
     const int step = frame->height / ROWS_SAMPLED | 1; // odd, so that both fields are sampled
-    for (int y = 1; y + 1 < frame->height; y += step) {
+    for (int y = 1; y + 3 < frame->height; y += step) {
+        compare_changes(misfit, previous, frame, y);
         const double newer = misfit_of(frame, previous, y);
         const double older = misfit_of(previous, frame, y);
         misfit->within += (misfit_of(frame, frame, y) + misfit_of(previous, previous, y)) / 2;
@@ -106,7 +127,9 @@ static BurnishFields verdict_of(Misfit misfit)
     const double top = misfit.top_with_previous_bottom - misfit.within;
     const double bottom = misfit.bottom_with_previous_top - misfit.within;
     const double motion = FFMAX(top, bottom);
-    if (motion <= misfit.within / 100 || FFMIN(top, bottom) > motion / 6)
+    // Sharp graphics on even rows favour one order. Combs in what moves then allow more doubt.
+    const bool has_combs = misfit.change_across_fields > 1.015 * misfit.change_within_field;
+    if (motion <= misfit.within / 100 || FFMIN(top, bottom) > motion / (has_combs ? 2 : 6))
         return BURNISH_FIELDS_PROGRESSIVE;
     return top < bottom ? BURNISH_FIELDS_TOP_FIRST : BURNISH_FIELDS_BOTTOM_FIRST;
 }

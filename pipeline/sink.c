@@ -100,8 +100,8 @@ int sink_open(Sink *sink, const BurnishOutputParams *params, const char *const i
         status = encoder_init(&sink->encoder, &sink->params, container, observer);
     sink->encoder.is_single = input->is_still;
     if (status >= 0 && !has_frame_files && !(container->flags & AVFMT_NOFILE))
-        status = output_file_open(&sink->file, params->path, params->overwrite,
-                                  input_paths, observer);
+        status =
+            output_file_open(&sink->file, params->path, params->overwrite, input_paths, observer);
     if (status >= 0 && !has_frame_files && input->pictures.count > 1 && sink->file.target)
         status =
             check_outputs(&(FileList){&sink->file.target, 1}, &input->pictures, true, observer);

@@ -27,7 +27,8 @@ typedef struct Sink {
 } Sink;
 
 // Refuses what cannot be written before any work is done. The strings in `params`, and `input`,
-// must outlive the sink. Needs sink_close() whatever it returns. `input_paths`, which it never replaces, ends with NULL.
+// must outlive the sink. Needs sink_close() whatever it returns. `input_paths`, which it never
+// replaces, ends with NULL.
 int sink_open(Sink *sink, const BurnishOutputParams *params, const char *const input_paths[],
               const Demuxer *input, const BurnishObserver *observer);
 

@@ -25,6 +25,10 @@ static int copy_tags(AVDictionary **target, const AVDictionary *source)
     FOR_EACH_TAG (tag, source)
         if (!is_stale(tag->key) && av_dict_set(target, tag->key, tag->value, 0) < 0)
             return AVERROR(ENOMEM);
+    // A QuickTime file may give its date twice, and FFmpeg joins the two.
+    const AVDictionaryEntry *created = av_dict_get(*target, "creation_time", NULL, 0);
+    if (created)
+        created->value[strcspn(created->value, ";")] = '\0';
     return 0;
 }
 
