@@ -260,6 +260,7 @@ static int settle_time(Encoder *encoder, AVFrame *frame)
     encoder->notes = all;
     all[encoder->note_count++] = notes;
     frame->opaque_ref = NULL;
+    encoder->sent++;
     return 0;
 }
 
@@ -299,6 +300,9 @@ int encoder_receive(Encoder *encoder, AVPacket *packet)
         return check_codec(encoder, status);
     report_span(encoder->observer, BURNISH_WORK_ENCODE, start);
     packet->time_base = encoder->codec->time_base;
+    // x265 gives rubbish for the decoding times of a clip too short to be reordered.
+    if (encoder->type->id == AV_CODEC_ID_HEVC && encoder->sent <= 2)
+        packet->dts = packet->pts;
     for (int i = 0; i < encoder->note_count; i++) {
         if (encoder->notes[i].pts == packet->pts) {
             packet->duration = encoder->notes[i].duration;

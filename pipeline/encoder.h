@@ -21,7 +21,7 @@ typedef struct Encoder {
     FrameKind first_kind; // where `shape` is larger, the rest is padding
     Converter converter;
     bool warned_of_change, warned_of_times;
-    int64_t last_pts;
+    int64_t sent, last_pts;
     struct FrameNotes *notes; // on the frames inside the codec, which forgets them
     unsigned notes_bytes;
     int note_count;

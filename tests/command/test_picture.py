@@ -1,5 +1,6 @@
 """A picture keeps its layout, colour, orientation and fields, and any loss is named."""
 
+import os
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from tools import (
     pixels,
     refused,
     streams,
+    times,
 )
 
 NOISE = '-f lavfi -i "color=s=34x18:d=0.04,format=gbrap16le,geq={}"'.format(
@@ -120,6 +122,13 @@ def test_default_quality(source, output):
     result = pixels(output.split()[0], layout=streams(source)[0]["pix_fmt"])
     error = np.frombuffer(result, np.uint8).astype(int) - np.frombuffer(pixels(source), np.uint8)
     assert 10 * np.log10(255**2 / np.mean(error**2)) >= 45
+
+
+@pytest.mark.parametrize("count", [1, 2, 3])
+def test_the_shortest_deep_clips(count):
+    ffmpeg(f"{PICTURE} -frames:v {count} -pix_fmt yuv420p10le -c:v ffv1 in.mkv")
+    burnish("convert in.mkv -o out.mp4", env={**os.environ, "MALLOC_PERTURB_": "200"})
+    assert times("out.mp4") == times("in.mkv")
 
 
 def test_alpha_survives_webm():
