@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times 32 JPEGs of 7360x4832 through gblur=3 into a folder: Burnish, FFmpeg and OpenCV.
 
-Usage: stills.py BURNISH PHOTO_OR_CLIP [--count N] [--python-env NAME=VALUE]
+Usage: stills.py BURNISH PHOTO_OR_CLIP [--count N] [--rounds N] [--python-env NAME=VALUE]
 """
 
 import argparse

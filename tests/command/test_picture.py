@@ -127,7 +127,7 @@ def test_default_quality(source, output):
 @pytest.mark.parametrize("count", [1, 2, 3])
 def test_the_shortest_deep_clips(count):
     ffmpeg(f"{PICTURE} -frames:v {count} -pix_fmt yuv420p10le -c:v ffv1 in.mkv")
-    burnish("convert in.mkv -o out.mp4", env={**os.environ, "MALLOC_PERTURB_": "200"})
+    burnish("convert in.mkv -o out.mp4", env={**os.environ, "MALLOC_PERTURB_": "254"})
     assert times("out.mp4") == times("in.mkv")
 
 
