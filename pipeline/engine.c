@@ -175,6 +175,13 @@ int burnish_engine_receive(BurnishEngine *engine, AVFrame *frame, bool wait)
     return committed < 0 ? committed : status;
 }
 
+void engine_restart(BurnishEngine *engine)
+{
+    for (int i = 0; i < engine->stage_count; i++)
+        engine->stages[i]->restart(engine->stages[i]);
+    engine->stages_ended = 0;
+}
+
 int burnish_engine_set(BurnishEngine *engine, int index, const char *option, const char *value)
 {
     if (index < 0 || index >= engine->chain.count || !engine->chain.links[index].options)
