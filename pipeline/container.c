@@ -102,3 +102,10 @@ int container_sound_rate(const AVOutputFormat *container)
         return 48000;
     return av_match_name(container->name, "flv") ? 44100 : 0;
 }
+
+bool container_counts_sound(const AVOutputFormat *container, enum AVCodecID codec)
+{
+    return av_match_name(container->name, "avi,mxf,dv") ||
+           (container_is_quicktime(container) &&
+            av_strstart(avcodec_get_name(codec), "pcm_", NULL));
+}

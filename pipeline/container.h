@@ -16,6 +16,9 @@ bool container_is_quicktime(const AVOutputFormat *container);
 // Whether it holds such a stream as it is.
 bool container_takes(const AVOutputFormat *container, const AVCodecParameters *stream);
 
+// Whether it times this sound by counting samples, and so cannot hold a gap.
+bool container_counts_sound(const AVOutputFormat *container, enum AVCodecID codec);
+
 // The one sample rate that it takes; 0 if it takes any.
 int container_sound_rate(const AVOutputFormat *container);
 

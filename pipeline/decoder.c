@@ -8,6 +8,13 @@
 
 #include <libavutil/avstring.h>
 
+#include <libavutil/cpu.h>
+
+enum {
+    MOST_THREADS = 28,
+    LARGE_PIXELS = 10000000
+};
+
 enum {
     LEAP_US = AV_TIME_BASE / 4 // a frame this much later than expected may have a wrong time
 };
@@ -57,6 +64,14 @@ static const AVCodec *find_decoder(const AVStream *stream)
     return type ? type : avcodec_find_decoder(id);
 }
 
+// Frame threads often wait for each other's pictures, so FFmpeg's one a core leaves cores idle.
+// Each holds frames, so large pictures keep FFmpeg's number.
+static int default_threads(const AVCodecParameters *video)
+{
+    const bool is_large = (int64_t)video->width * video->height > LARGE_PIXELS;
+    return is_large ? 0 : FFMIN(2 * av_cpu_count(), MOST_THREADS);
+}
+
 int decoder_open(Decoder *decoder, const Demuxer *demuxer, const DecoderParams *params)
 {
     const AVStream *stream = demuxer->video;
@@ -76,7 +91,7 @@ int decoder_open(Decoder *decoder, const Demuxer *demuxer, const DecoderParams *
     if (!codec || avcodec_parameters_to_context(codec, stream->codecpar) < 0)
         return report_no_memory(demuxer->observer);
     codec->pkt_timebase = stream->time_base;
-    codec->thread_count = params->threads;
+    codec->thread_count = params->threads ? params->threads : default_threads(stream->codecpar);
     if (demuxer->is_still)
         codec->thread_type = FF_THREAD_SLICE;
     codec->flags |= AV_CODEC_FLAG_UNALIGNED; // or a crop on the left is rounded down

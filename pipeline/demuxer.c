@@ -275,3 +275,13 @@ void demuxer_close(Demuxer *demuxer)
     file_list_free(&demuxer->pictures);
     av_freep(&demuxer->name);
 }
+
+int64_t demuxer_start_of(const Demuxer *demuxer, const AVStream *stream)
+{
+    const int64_t file_start = demuxer->format->start_time;
+    if (stream->start_time == AV_NOPTS_VALUE || file_start == AV_NOPTS_VALUE)
+        return demuxer->origin_us;
+    const int64_t delay =
+        av_sat_sub64(to_microseconds(stream->start_time, stream->time_base), file_start);
+    return av_sat_add64(delay, demuxer->origin_us - demuxer->skipped_us);
+}

@@ -54,4 +54,7 @@ int demuxer_read(Demuxer *demuxer, AVPacket *packet);
 // For a context that has logged an error; it need not be one of ours.
 void demuxer_note_error(const AVFormatContext *format);
 
+// Where the stream starts on the packets' clock, in microseconds; below 0 if that is cut off.
+int64_t demuxer_start_of(const Demuxer *demuxer, const AVStream *stream);
+
 #endif

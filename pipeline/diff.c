@@ -183,9 +183,11 @@ static int open_sink(Diff *diff)
     const BurnishDiffParams *params = diff->params;
     diff->output = params->output;
     diff->output.no_audio = diff->output.no_subtitles = true;
-    return sink_open(diff->sink, &diff->output,
-                     (const char *[]){params->inputs[0].path, params->inputs[1].path, NULL},
-                     reader_demuxer(diff->readers[0]), &params->observer);
+    const int status =
+        sink_open(diff->sink, &diff->output,
+                  (const char *[]){params->inputs[0].path, params->inputs[1].path, NULL},
+                  reader_demuxer(diff->readers[0]), &params->observer);
+    return status < 0 ? status : sink_protect(diff->sink, reader_demuxer(diff->readers[1]));
 }
 
 static int run(Diff *diff)

@@ -5,6 +5,7 @@
 #include "ffmpeg_compat.h"
 #include "layout.h"
 #include "losses.h"
+#include "palette.h"
 #include "photo_tags.h"
 #include "side_data.h"
 
@@ -50,6 +51,11 @@ static AVRational choose_time_base(const Encoder *encoder, const AVFrame *frame,
     return frame->time_base;
 }
 
+static bool takes_palette(const Encoder *encoder)
+{
+    return encoder->type->id == AV_CODEC_ID_GIF && encoder->shape->format == AV_PIX_FMT_RGB32;
+}
+
 static void configure(const Encoder *encoder, AVRational frame_rate)
 {
     AVCodecContext *codec = encoder->codec;
@@ -58,6 +64,11 @@ static void configure(const Encoder *encoder, AVRational frame_rate)
     codec->height = shape->height;
     codec->pix_fmt = encoder->type->id == AV_CODEC_ID_MJPEG ? format_full_range_twin(shape->format)
                                                             : shape->format;
+    if (takes_palette(encoder))
+        codec->pix_fmt = AV_PIX_FMT_PAL8;
+    // AVI has no presentation times, so reordered frames would show late.
+    if (av_match_name(encoder->container->name, "avi"))
+        codec->max_b_frames = 0;
     codec->sample_aspect_ratio = shape->sample_aspect_ratio;
     codec->color_range = shape->color_range;
     codec->colorspace = shape->colorspace;
@@ -278,6 +289,8 @@ int encoder_send(Encoder *encoder, const AVFrame *frame)
         return check_codec(encoder, avcodec_send_frame(encoder->codec, NULL));
     AVFrame *ready = av_frame_alloc();
     int status = ready ? conform(encoder, ready, frame) : report_no_memory(encoder->observer);
+    if (ready && status >= 0 && takes_palette(encoder))
+        status = reduce_to_palette(ready, encoder->observer);
     if (ready && status >= 0)
         status = settle_time(encoder, ready);
     if (ready && status >= 0) {

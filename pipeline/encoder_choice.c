@@ -1,8 +1,10 @@
 #include "encoder_choice.h"
 
+#include "container.h"
 #include "ffmpeg_compat.h"
 #include "file_list.h"
 #include "layout.h"
+#include "tiff.h"
 
 #include <libavutil/avstring.h>
 #include <libavutil/mastering_display_metadata.h>
@@ -17,6 +19,13 @@ static bool is_hdr(const AVFrame *frame)
     return frame->color_trc == AVCOL_TRC_SMPTE2084 || frame->color_trc == AVCOL_TRC_ARIB_STD_B67;
 }
 
+// x265 cannot mark whole frames as interlaced, and x264 goes up to 10 bits.
+static bool needs_x264(const AVFrame *frame)
+{
+    return frame_field_order(frame) != AV_FIELD_PROGRESSIVE && !is_hdr(frame) &&
+           av_pix_fmt_desc_get(frame->format)->comp[0].depth <= 10;
+}
+
 const AVCodec *default_encoder(const AVOutputFormat *container, const BurnishOutputParams *params,
                                const AVFrame *frame)
 {
@@ -25,7 +34,7 @@ const AVCodec *default_encoder(const AVOutputFormat *container, const BurnishOut
     if (av_match_name(container->name, "webm"))
         preferred = "libvpx-vp9";
     else if (av_match_name(container->name, "mp4,mov,matroska,mpegts,nut"))
-        preferred = is_deep ? "libx265" : "libx264";
+        preferred = is_deep && !needs_x264(frame) ? "libx265" : "libx264";
     else if (av_match_name(container->name, "avi,flv,ipod"))
         preferred = "libx264";
     const AVCodec *encoder = avcodec_find_encoder_by_name(preferred);
@@ -184,6 +193,34 @@ static enum AVPixelFormat best_offered(const AVCodec *encoder, enum AVPixelForma
     return best == AV_PIX_FMT_NONE ? format : best;
 }
 
+static const enum AVPixelFormat rgb_formats[2][2] = {{AV_PIX_FMT_RGB24, AV_PIX_FMT_RGBA},
+                                                     {AV_PIX_FMT_RGB48, AV_PIX_FMT_RGBA64}};
+
+// These have one matrix and one range, and no tags.
+static bool has_fixed_colour(const AVCodec *encoder)
+{
+    return av_match_name(avcodec_get_name(encoder->id), "mjpeg,webp");
+}
+
+bool output_tags_range(const AVCodec *encoder, const AVOutputFormat *container)
+{
+    return is_for_delivery(encoder) || has_fixed_colour(encoder) ||
+           av_match_name(container->name, "matroska,webm,yuv4mpegpipe,null");
+}
+
+static bool output_tags_matrix(const AVCodec *encoder, const AVOutputFormat *container)
+{
+    return output_tags_range(encoder, container) || container_is_quicktime(container) ||
+           av_match_name(avcodec_get_name(encoder->id), "mpeg2video,prores");
+}
+
+static bool stays_tiff(const AVCodec *encoder, const AVFrame *frame)
+{
+    const AVBufferRef *original = frame->opaque_ref;
+    return encoder->id == AV_CODEC_ID_TIFF && original &&
+           is_tiff((Bytes){original->data, original->size});
+}
+
 static enum AVPixelFormat nearest_format(const AVCodec *encoder, const AVOutputFormat *container,
                                          const AVFrame *frame)
 {
@@ -201,6 +238,12 @@ static enum AVPixelFormat nearest_format(const AVCodec *encoder, const AVOutputF
         const enum AVPixelFormat shallow = has_alpha ? AV_PIX_FMT_YUVA420P : AV_PIX_FMT_YUV420P;
         format = is_deep ? AV_PIX_FMT_YUV420P10 : shallow;
     }
+    if (encoder->id == AV_CODEC_ID_GIF)
+        return AV_PIX_FMT_RGB32; // on its way to a palette
+    // Picture formats but these two say nothing, or the wrong thing, of YUV's matrix and range.
+    if (container_is_picture(container) && !has_fixed_colour(encoder) &&
+        !stays_tiff(encoder, frame) && !is_rgb(format) && about->nb_components >= 3)
+        format = rgb_formats[is_deep][has_alpha];
     return best_offered(encoder, format, has_alpha);
 }
 
@@ -214,8 +257,7 @@ static void choose_colour(AVFrame *target, const AVCodec *encoder, const AVFrame
     if (is_rgb(target->format)) {
         target->colorspace = AVCOL_SPC_RGB;
         target->color_range = AVCOL_RANGE_JPEG;
-    } else if (av_match_name(avcodec_get_name(encoder->id), "mjpeg,webp")) {
-        // These have one matrix and one range, and no tags.
+    } else if (has_fixed_colour(encoder)) {
         target->colorspace = AVCOL_SPC_BT470BG;
         target->color_range =
             encoder->id == AV_CODEC_ID_MJPEG ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
@@ -226,6 +268,21 @@ static void choose_colour(AVFrame *target, const AVCodec *encoder, const AVFrame
     } else if (is_plain_gray || frame_is_full_range(frame)) {
         target->color_range = AVCOL_RANGE_JPEG;
     }
+}
+
+// Where the output cannot say what its YUV means, it must mean what players assume. A lossless
+// codec is there to keep the samples, so YUV goes into one as it is.
+static void assume_untagged(AVFrame *target, const AVCodec *encoder,
+                            const AVOutputFormat *container, const AVFrame *frame)
+{
+    const bool is_lossless = !(avcodec_descriptor_get(encoder->id)->props & AV_CODEC_PROP_LOSSY);
+    if (is_rgb(target->format) || av_pix_fmt_desc_get(target->format)->nb_components < 3 ||
+        (is_lossless && !is_rgb(frame->format)))
+        return;
+    if (!output_tags_range(encoder, container))
+        target->color_range = AVCOL_RANGE_MPEG;
+    if (!output_tags_matrix(encoder, container))
+        target->colorspace = AVCOL_SPC_UNSPECIFIED;
 }
 
 // A profile is for gray, RGB or CMYK, and on another model it gives wrong colours or none.
@@ -249,6 +306,7 @@ void choose_encoded_shape(AVFrame *target, const AVCodec *encoder, const AVOutpu
     target->width = frame->width;
     target->height = frame->height;
     choose_colour(target, encoder, frame);
+    assume_untagged(target, encoder, container, frame);
     drop_unfit_profile(target);
     const enum AVColorRange range = target->color_range;
     frame_retag_range(target);

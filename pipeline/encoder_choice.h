@@ -23,6 +23,9 @@ int set_default_matrix(AVCodecContext *codec, const AVDictionary *options, const
 // A palette has alpha only if one of its colours is not opaque.
 bool frame_has_alpha(const AVFrame *frame);
 
+// Whether players can tell the range of its YUV.
+bool output_tags_range(const AVCodec *encoder, const AVOutputFormat *container);
+
 // Sets the format, size and colour tags of `target` to those nearest to `frame` that the encoder
 // takes. `forced` is a pixel format, or AV_PIX_FMT_NONE.
 void choose_encoded_shape(AVFrame *target, const AVCodec *encoder, const AVOutputFormat *container,

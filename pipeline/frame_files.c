@@ -26,15 +26,16 @@ static int name_by_pattern(FrameFiles *files)
     return status;
 }
 
-// How many frames a video has is not known, so any file that fits the pattern is in the way.
-static int check_pattern(const FrameFiles *files)
+int frame_files_protect(const FrameFiles *files, const FileList *inputs)
 {
     const BurnishObserver *observer = files->input->observer;
+    // How many frames a video has is not known, so any file that fits the pattern is in the way.
     FileList existing = {0};
-    int status = file_list_add_pattern(&existing, files->params->path, observer);
-    const FileList input = {&(char *){files->input->name}, 1};
+    int status =
+        files->names.count ? 0 : file_list_add_pattern(&existing, files->params->path, observer);
     if (status >= 0)
-        status = check_outputs(&existing, &input, files->params->overwrite, observer);
+        status = check_outputs(files->names.count ? &files->names : &existing, inputs,
+                               files->params->overwrite, observer);
     file_list_free(&existing);
     return status;
 }
@@ -43,13 +44,11 @@ int frame_files_open(FrameFiles *files, const BurnishOutputParams *params, const
 {
     *files = (FrameFiles){.params = params, .input = input, .last_index = -1};
     if (!input->pictures.count)
-        return check_pattern(files);
+        return frame_files_protect(files, &(FileList){&(char *){input->name}, 1});
     if (!is_pattern(params->path))
         return output_folder_prepare(&files->names, &input->pictures, params, input->observer);
     const int status = name_by_pattern(files);
-    return status < 0
-               ? status
-               : check_outputs(&files->names, &input->pictures, params->overwrite, input->observer);
+    return status < 0 ? status : frame_files_protect(files, &input->pictures);
 }
 
 static int write_file(const FrameFiles *files, const char *path, const AVPacket *picture)

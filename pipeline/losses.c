@@ -48,6 +48,14 @@ static void warn_of_metadata(const Encoder *encoder, const AVFrame *frame)
         lose(encoder, "the ICC profile is lost", is_picture ? ".png" : ".mov");
     if (encoder->is_single && photo_tags_exist(frame) && !holds_photo_tags)
         lose(encoder, "the EXIF or XMP record is lost", ".jpg, .png or .tif");
+    const AVFrame *shape = encoder->shape;
+    if (frame_matrix(shape) != AVCOL_SPC_RGB &&
+        av_pix_fmt_desc_get(shape->format)->nb_components >= 3 && frame_is_full_range(shape) &&
+        !output_tags_range(encoder->type, encoder->container))
+        lose(encoder, "the mark of full range is lost", ".mkv");
+    if (frame_field_order(frame) != AV_FIELD_PROGRESSIVE &&
+        av_match_name(avcodec_get_name(encoder->type->id), "hevc,vp8,vp9,av1"))
+        lose(encoder, "the frames' mark of interlacing is lost", "-c:v ffv1 in .mkv");
     if (av_frame_get_side_data(frame, AV_FRAME_DATA_DYNAMIC_HDR_PLUS) ||
         av_frame_get_side_data(frame, AV_FRAME_DATA_DOVI_RPU_BUFFER))
         report_warning(encoder->observer,

@@ -4,7 +4,9 @@
 #include <string.h>
 
 enum {
+    JPEG_END = 0xd9,
     JPEG_START_OF_SCAN = 0xda,
+    LONGEST_SIGNATURE = 128,
     JFIF_UNIT = 7, // where it is in the segment; the density follows
     PNG_UNIT = 8,
 };
@@ -30,6 +32,8 @@ bool photo_next_part(Bytes file, PhotoPart *part)
     const PhotoFormat format = photo_format(file);
     const uint8_t *at =
         part->whole.data ? part->whole.data + part->whole.size : file.data + first[format];
+    while (format == PHOTO_JPEG && at + 1 < file.data + file.size && AV_RB16(at) == 0xffff)
+        at++; // a marker may have fill bytes before it
     const size_t left = file.size - (size_t)(at - file.data);
     if (!first[format] || left < 8)
         return false;
@@ -53,6 +57,38 @@ Bytes photo_part_after(const PhotoPart *part, const char *label, size_t size)
     const Bytes content = part->content;
     const bool matches = content.size > size && !memcmp(content.data, label, size);
     return matches ? (Bytes){content.data + size, content.size - size} : (Bytes){0};
+}
+
+// Where a JPEG's picture ends. Within its scans 0xff is followed by 0 or a restart marker.
+static size_t jpeg_end(Bytes file)
+{
+    for (size_t at = 2; at + 1 < file.size;) {
+        const uint8_t *marker = memchr(file.data + at, 0xff, file.size - 1 - at);
+        if (!marker)
+            break;
+        at = (size_t)(marker - file.data);
+        if (marker[1] == JPEG_END)
+            return at + 2;
+        const bool has_length =
+            marker[1] >= 0xc0 && marker[1] != 0xff && (marker[1] & 0xf8) != 0xd0;
+        at += has_length && at + 4 <= file.size ? 2U + AV_RB16(marker + 2) : 1U;
+    }
+    return file.size;
+}
+
+bool photo_has_extras(Bytes file)
+{
+    static const char extended_xmp[] = "http://ns.adobe.com/xmp/extension/";
+    if (photo_format(file) != PHOTO_JPEG)
+        return false;
+    for (PhotoPart part = {0}; photo_next_part(file, &part);)
+        if (photo_part_after(&part, extended_xmp, sizeof extended_xmp).size)
+            return true;
+    // Cameras pad their files with zeros or ones, and some add a short signature.
+    size_t meaningful = 0;
+    for (size_t at = jpeg_end(file); at < file.size; at++)
+        meaningful += file.data[at] != 0 && file.data[at] != 0xff;
+    return meaningful > LONGEST_SIGNATURE;
 }
 
 static void keep_first(Bytes *kept, Bytes found)

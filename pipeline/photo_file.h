@@ -44,6 +44,9 @@ bool photo_next_part(Bytes file, PhotoPart *part);
 // The rest of the part's content if that starts with the label; else empty.
 Bytes photo_part_after(const PhotoPart *part, const char *label, size_t size);
 
+// Whether a JPEG carries further pictures, a video, or XMP that spans several segments.
+bool photo_has_extras(Bytes file);
+
 PhotoTags photo_read_tags(Bytes file);
 
 #endif

@@ -47,6 +47,11 @@ int photo_tags_attach(AVFrame *frame, const AVPacket *file, const char *name,
         return 0;
     if (tiff_has_more_pages(bytes))
         report_warning(observer, "%s has several pages, and only the first is read", name);
+    if (photo_has_extras(bytes))
+        report_warning(observer,
+                       "%s holds more than its picture, such as a motion photo's video or a depth "
+                       "map, and that is left out",
+                       name);
     if (av_buffer_replace(&frame->opaque_ref, file->buf) < 0)
         return AVERROR(ENOMEM);
     frame->opaque_ref->data = file->data;
@@ -109,6 +114,33 @@ static void put_segment(Assembly *assembly, const char *label, size_t label_size
     put(assembly, content.data, content.size);
 }
 
+// Photoshop's resources, less its previews of the unfiltered picture.
+static void put_captions(Assembly *assembly, const PhotoPart *part)
+{
+    static const char label[] = "Photoshop 3.0";
+    enum {
+        OLD_PREVIEW = 0x409,
+        PREVIEW = 0x40c
+    };
+    Bytes rest = photo_part_after(part, label, sizeof label);
+    put(assembly, part->whole.data, part->whole.size - rest.size);
+    while (rest.size) {
+        // A signature, a number, a padded name, and the size of the padded content.
+        const size_t head = rest.size >= 12 ? 10 + FFALIGN(rest.data[6] + 1U, 2U) : SIZE_MAX;
+        if (head > rest.size || memcmp(rest.data, "8BIM", 4) != 0)
+            break;
+        const size_t size =
+            FFMIN(FFALIGN((size_t)AV_RB32(rest.data + head - 4), (size_t)2), rest.size - head);
+        const unsigned number = AV_RB16(rest.data + 4);
+        put(assembly, rest.data, head);
+        for (size_t i = head; i < head + size; i++)
+            avio_w8(assembly->output,
+                    number == PREVIEW || number == OLD_PREVIEW ? 0 : rest.data[i]);
+        rest = (Bytes){rest.data + head + size, rest.size - head - size};
+    }
+    put(assembly, rest.data, rest.size);
+}
+
 static void assemble_jpeg(Assembly *assembly, int resolution)
 {
     const Bytes picture = assembly->picture;
@@ -124,9 +156,10 @@ static void assemble_jpeg(Assembly *assembly, int resolution)
     put_segment(assembly, JPEG_XMP_LABEL, sizeof JPEG_XMP_LABEL, assembly->xmp);
     // FFmpeg's own comments steer its decoder, and are about the original's encoding.
     for (part = (PhotoPart){0}; photo_next_part(assembly->original, &part);)
-        if (part.type == JPEG_APP13 ||
-            (part.type == JPEG_COMMENT && !photo_part_after(&part, "Lavc", 4).size &&
-             !photo_part_after(&part, "CS=", 3).size))
+        if (part.type == JPEG_APP13)
+            put_captions(assembly, &part);
+        else if (part.type == JPEG_COMMENT && !photo_part_after(&part, "Lavc", 4).size &&
+                 !photo_part_after(&part, "CS=", 3).size)
             put(assembly, part.whole.data, part.whole.size);
     put(assembly, picture.data + start, picture.size - start);
 }
@@ -190,8 +223,24 @@ static uint8_t *upright_exif(const PhotoTags *tags, bool from_tiff, Bytes *exif)
     if (from_tiff && tiff_has_description(tags->exif))
         tiff_merge(buffer, (Bytes){0}, tags->exif, NULL, 0);
     else if (!from_tiff && tags->exif.size)
-        tiff_write_upright(buffer, tags->exif);
-    return take_buffer(buffer, exif);
+        avio_write(buffer, tags->exif.data, (int)tags->exif.size);
+    uint8_t *record = take_buffer(buffer, exif);
+    if (record && !from_tiff)
+        tiff_make_upright(record, exif->size);
+    return record;
+}
+
+// XMP may hold previews, as an element or an attribute in base 64.
+static void blank_previews(char *text)
+{
+    static const char *const openings[] = {"<xmpGImg:image>", "xmpGImg:image=\"",
+                                           "<xapGImg:image>"};
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(openings); i++) {
+        for (char *at = text; (at = strstr(at, openings[i]));) {
+            at += strlen(openings[i]);
+            memset(at, ' ', strcspn(at, "<\""));
+        }
+    }
 }
 
 static uint8_t *upright_xmp(const PhotoTags *tags, Bytes *xmp)
@@ -204,6 +253,7 @@ static uint8_t *upright_xmp(const PhotoTags *tags, Bytes *xmp)
     value += strspn(value, "=\"'>");
     if (av_isdigit(*value))
         *value = '1';
+    blank_previews(text);
     *xmp = (Bytes){(uint8_t *)text, tags->xmp.size};
     return (uint8_t *)text;
 }

@@ -60,10 +60,12 @@ static int add_streams(Sink *sink, const Demuxer *input)
     return status;
 }
 
-// A single picture takes a name with '%d' as it is typed.
+// A name with '%d' is taken as typed for a single picture, and where it is the input file's own.
 static bool wants_frame_files(const BurnishOutputParams *params, const Demuxer *input)
 {
-    return (is_pattern(params->path) && !input->is_still) ||
+    const bool is_own =
+        !input->pictures.count && !strcmp(av_basename(params->path), av_basename(input->name));
+    return (is_pattern(params->path) && !input->is_still && !is_own) ||
            (input->pictures.count && names_folder(params->path));
 }
 
@@ -80,6 +82,16 @@ static bool starts_near_zero(const Demuxer *input)
 {
     const int64_t start = input->format->start_time;
     return start == AV_NOPTS_VALUE || start > -AV_TIME_BASE;
+}
+
+int sink_protect(const Sink *sink, const Demuxer *input)
+{
+    const FileList single = {&(char *){input->name}, 1};
+    const FileList *inputs = input->pictures.count ? &input->pictures : &single;
+    if (sink->frame_files.params)
+        return frame_files_protect(&sink->frame_files, inputs);
+    const FileList target = {&(char *){sink->file.target}, sink->file.target != NULL};
+    return check_outputs(&target, inputs, true, sink->observer);
 }
 
 int sink_open(Sink *sink, const BurnishOutputParams *params, const char *const input_paths[],
@@ -102,9 +114,8 @@ int sink_open(Sink *sink, const BurnishOutputParams *params, const char *const i
     if (status >= 0 && !has_frame_files && !(container->flags & AVFMT_NOFILE))
         status =
             output_file_open(&sink->file, params->path, params->overwrite, input_paths, observer);
-    if (status >= 0 && !has_frame_files && input->pictures.count > 1 && sink->file.target)
-        status =
-            check_outputs(&(FileList){&sink->file.target, 1}, &input->pictures, true, observer);
+    if (status >= 0 && !has_frame_files && input->pictures.count > 1)
+        status = sink_protect(sink, input);
     if (status < 0)
         return status;
     if (avformat_alloc_output_context2(&sink->format, container, NULL, sink->file.url) < 0)

@@ -32,6 +32,9 @@ typedef struct Sink {
 int sink_open(Sink *sink, const BurnishOutputParams *params, const char *const input_paths[],
               const Demuxer *input, const BurnishObserver *observer);
 
+// Refuses an open sink that would replace any file of `input`.
+int sink_protect(const Sink *sink, const Demuxer *input);
+
 // It may change the item's packet.
 int sink_write(Sink *sink, Item *item);
 

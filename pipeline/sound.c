@@ -4,6 +4,7 @@
 #include "transcoder.h"
 
 #include <libavutil/audio_fifo.h>
+#include <libavutil/avstring.h>
 #include <libswresample/swresample.h>
 
 enum {
@@ -21,7 +22,8 @@ typedef struct Sound {
     SwrContext *resampler;
     AVAudioFifo *samples; // as the encoder takes them
     int64_t position;     // the time of the first of them, in samples
-    int input_rate;       // of the last frame; 0 before the first
+    bool has_position;
+    int input_rate; // of the last frame; 0 before the first
     bool warned_of_change;
     AVFrame *decoded, *scratch;
     AVPacket *packet;
@@ -74,6 +76,17 @@ static int add_silence(Sound *sound, int samples)
     return keep_scratch(sound);
 }
 
+// Leaves out the samples that come before the container's forced start.
+static int start_within(Sound *sound, const AVFrame *frame, int64_t early)
+{
+    if (av_rescale(early, frame->sample_rate, sound->base.encoder->sample_rate) >=
+        frame->nb_samples)
+        return 0;
+    sound->input_rate = frame->sample_rate;
+    const int status = resample(sound, frame);
+    return status < 0 ? status : av_audio_fifo_drain(sound->samples, (int)early);
+}
+
 // Adds the frame so that it is heard at its own time.
 static int place(Sound *sound, const AVFrame *frame)
 {
@@ -88,13 +101,15 @@ static int place(Sound *sound, const AVFrame *frame)
     }
     const int64_t drift_ms = av_rescale(drift, 1000, rate);
     int status = 0;
-    if (!sound->input_rate || drift_ms > LONG_GAP_MS)
+    if (sound->has_position && !sound->input_rate && drift < 0)
+        return start_within(sound, frame, -drift);
+    if (!sound->has_position || drift_ms > LONG_GAP_MS)
         sound->position += drift;
     else if (drift_ms < -BREAK_MS)
         return 0;
-    else if (drift_ms > BREAK_MS)
+    else if (drift_ms > (sound->input_rate ? BREAK_MS : 0))
         status = add_silence(sound, (int)drift);
-    else if (FFABS(drift_ms) > DRIFT_MS && FFABS(drift) < INT_MAX / STRETCH)
+    else if (sound->input_rate && FFABS(drift_ms) > DRIFT_MS && FFABS(drift) < INT_MAX / STRETCH)
         status = swr_set_compensation(sound->resampler, (int)drift, (int)FFABS(drift) * STRETCH);
     if (sound->input_rate && sound->input_rate != frame->sample_rate && !sound->warned_of_change) {
         report_warning(sound->base.input->observer,
@@ -104,6 +119,7 @@ static int place(Sound *sound, const AVFrame *frame)
         sound->warned_of_change = true;
     }
     sound->input_rate = frame->sample_rate;
+    sound->has_position = true;
     return status < 0 ? status : resample(sound, frame);
 }
 
@@ -191,6 +207,16 @@ static void uninit(Transcoder *base)
     av_packet_free(&sound->packet);
 }
 
+int64_t sound_forced_start_us(const Demuxer *input, const AVOutputFormat *container)
+{
+    // AVI fills the time before late video with empty frames; the others begin with the first one.
+    if (av_match_name(container->name, "avi"))
+        return 0;
+    if (!av_match_name(container->name, "mxf,dv"))
+        return AV_NOPTS_VALUE;
+    return FFMAX(demuxer_start_of(input, input->video), 0);
+}
+
 int sound_open(Transcoder **transcoder, const Demuxer *input, const AVStream *stream,
                const AVOutputFormat *container, const AVCodec *encoder)
 {
@@ -212,6 +238,15 @@ int sound_open(Transcoder **transcoder, const Demuxer *input, const AVStream *st
     base->convert = convert;
     base->uninit = uninit;
     Sound *sound = (Sound *)base;
+    const int64_t start = sound_forced_start_us(input, container);
+    sound->has_position = start != AV_NOPTS_VALUE;
+    if (sound->has_position)
+        sound->position = av_rescale(start, base->encoder->sample_rate, AV_TIME_BASE);
+    if (sound->has_position && start - FFMAX(demuxer_start_of(input, stream), 0) > BREAK_MS * 1000L)
+        report_warning(
+            input->observer,
+            "%s: the sound of stream %d before the first frame is left out of %s; .mkv keeps it",
+            input->name, stream->index, container->name);
     sound->resampler = swr_alloc();
     sound->samples = av_audio_fifo_alloc(base->encoder->sample_fmt, channels, PLAIN_FRAME_SAMPLES);
     sound->decoded = av_frame_alloc();

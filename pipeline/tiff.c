@@ -1,6 +1,7 @@
 #include "tiff.h"
 
 #include <libavutil/intreadwrite.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,6 +17,10 @@ enum {
     TYPE_UNDEFINED = 7,
     TYPE_SIGNED_RATIONAL = 10,
     TAG_SUBFILE_TYPE = 254,
+    TAG_STRIP_OFFSET = 273,
+    TAG_STRIP_BYTES = 279,
+    TAG_PREVIEW_OFFSET = 513,
+    TAG_PREVIEW_BYTES = 514,
     TAG_EXIF = 34665,
     TAG_GPS = 34853,
     TAG_INTEROPERABILITY = 40965,
@@ -160,24 +165,32 @@ bool tiff_has_description(Bytes file)
     return false;
 }
 
-// In place, since makers' notes point into the record.
-void tiff_write_upright(AVIOContext *output, Bytes exif)
+static void erase(uint8_t *record, size_t size, Directory *preview, unsigned offset_tag,
+                  unsigned size_tag)
 {
+    const size_t start = (size_t)fmin(number_of(find(preview, offset_tag)), (double)size);
+    const size_t length = (size_t)number_of(find(preview, size_tag));
+    if (start >= HEADER_BYTES)
+        memset(record + start, 0, FFMIN(length, size - start));
+}
+
+// In place, since makers' notes point into the record.
+void tiff_make_upright(uint8_t *record, size_t size)
+{
+    const Bytes exif = {record, size};
     Directory directory;
     read_first(&directory, exif);
     const Entry *orientation = find(&directory, TIFF_ORIENTATION);
-    const uint8_t *at = exif.data;
-    if (orientation && orientation->type == TYPE_SHORT && orientation->count == 1) {
-        avio_write(output, at, (int)(orientation->value.data - at));
-        (is_big_endian(exif) ? avio_wb16 : avio_wl16)(output, 1);
-        at = orientation->value.data + 2;
-    }
-    if (directory.link) {
-        avio_write(output, at, (int)(directory.link - at));
-        avio_wl32(output, 0);
-        at = directory.link + 4;
-    }
-    avio_write(output, at, (int)(exif.data + exif.size - at));
+    if (orientation && orientation->type == TYPE_SHORT && orientation->count == 1)
+        memcpy(record + (orientation->value.data - exif.data),
+               (const uint8_t[]){!is_big_endian(exif), is_big_endian(exif)}, 2);
+    if (!directory.link)
+        return;
+    const uint32_t preview = read32(exif, directory.link);
+    memset(record + (directory.link - exif.data), 0, 4);
+    read_directory(&directory, exif, preview);
+    erase(record, size, &directory, TAG_PREVIEW_OFFSET, TAG_PREVIEW_BYTES);
+    erase(record, size, &directory, TAG_STRIP_OFFSET, TAG_STRIP_BYTES);
 }
 
 static void write_value(AVIOContext *output, const Entry *entry)

@@ -38,8 +38,9 @@ bool tiff_has_more_pages(Bytes file);
 // Whether it has tags that tiff_merge() would carry over.
 bool tiff_has_description(Bytes file);
 
-// Writes a copy that says the picture is upright, and has no preview of the unfiltered one.
-void tiff_write_upright(AVIOContext *output, Bytes exif);
+// Makes an EXIF record say that the picture is upright, and erases its preview of the unfiltered
+// one.
+void tiff_make_upright(uint8_t *record, size_t size);
 
 // Writes the little-endian `picture` with the descriptive tags of `original`, and the blobs that
 // are not empty. Without a picture the result is an EXIF record. `output` is a dynamic buffer.

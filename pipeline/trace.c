@@ -2,8 +2,10 @@
 #include "burnish.h"
 #include "output_file.h"
 
+#include <libavformat/avformat.h>
 #include <libavutil/mem.h>
 #include <pthread.h>
+#include <sys/stat.h>
 
 enum {
     DECODE_TRACK = 1,
@@ -23,6 +25,13 @@ struct BurnishTrace {
 int burnish_trace_open(BurnishTrace **trace, const char *path, bool overwrite,
                        const char *const protected_paths[], const BurnishObserver *observer)
 {
+    // Inputs in folders and sequences are not among the protected paths, but none is JSON.
+    struct stat existing;
+    *trace = NULL;
+    if (!av_match_ext(path, "json") && !stat(path, &existing) && S_ISREG(existing.st_mode))
+        return report_error(
+            observer, AVERROR(EEXIST),
+            "%s exists, and a trace replaces only a .json file; choose another name", path);
     BurnishTrace *self = *trace = av_mallocz(sizeof *self);
     if (!self)
         return report_no_memory(observer);

@@ -12,7 +12,8 @@
 #include <libavutil/mem.h>
 
 enum {
-    LONGEST_RUN_UP_US = 50000
+    LONGEST_RUN_UP_US = 50000,
+    SHORTEST_GAP_US = 100000, // that is heard as a loss of sync
 };
 
 static AVStream *add_copy(AVFormatContext *output, const AVStream *input)
@@ -116,6 +117,18 @@ static int open_chosen_sound(Track *track, const AVStream *input)
         route->params->path, input->index, avcodec_get_name(input->codecpar->codec_id), name);
 }
 
+// Whether a copy could lose its sync, because the container would close a gap or a late start.
+static bool needs_silence(const Route *route, const AVStream *input)
+{
+    const AVOutputFormat *container = route->output->oformat;
+    const enum AVCodecID codec = input->codecpar->codec_id;
+    if (sound_is_lossless(codec))
+        return container_counts_sound(container, codec);
+    const int64_t start = sound_forced_start_us(route->input, container);
+    return start != AV_NOPTS_VALUE &&
+           llabs(FFMAX(demuxer_start_of(route->input, input), 0) - start) > LONGEST_RUN_UP_US;
+}
+
 // Leaves the track without one if the stream is best copied, or cannot be converted.
 static int open_transcoder(Track *track, const AVStream *input)
 {
@@ -131,7 +144,8 @@ static int open_transcoder(Track *track, const AVStream *input)
     // Coding lossless sound again costs nothing, and lets a cut fall between any two samples.
     const bool cuts_finer = demuxer->is_cut && sound_is_lossless(codec->codec_id) &&
                             !av_match_name(avcodec_get_name(codec->codec_id), "truehd,mlp");
-    if (can_copy(container, input) && !cuts_finer && !demuxer->has_dv_sound)
+    if (can_copy(container, input) && !cuts_finer && !demuxer->has_dv_sound &&
+        !needs_silence(track->route, input))
         return 0;
     return sound_open(&track->transcoder, demuxer, input, container, NULL);
 }
@@ -189,9 +203,29 @@ static void allow_for_opus_delay(const Track *track, AVPacket *packet)
         av_sat_add64(packet->pts, av_rescale_q(codec->initial_padding, sample, packet->time_base));
 }
 
+// Gaps in lossy sound cannot be foreseen, and filling them all would mean coding it again.
+static void warn_of_gap(Track *track, const AVPacket *packet)
+{
+    const Route *route = track->route;
+    const AVCodecParameters *codec = track->stream->codecpar;
+    if (codec->codec_type != AVMEDIA_TYPE_AUDIO || packet->pts == AV_NOPTS_VALUE ||
+        track->warned_of_gap || !container_counts_sound(route->output->oformat, codec->codec_id))
+        return;
+    const int64_t start = packet_start_us(packet);
+    track->warned_of_gap =
+        track->last_dts != AV_NOPTS_VALUE && av_sat_sub64(start, track->end_us) > SHORTEST_GAP_US;
+    if (track->warned_of_gap)
+        report_warning(route->input->observer,
+                       "%s cannot hold the gap in the sound at %.1f s, and it comes early from "
+                       "there; .mkv keeps the gap, and -c:a pcm_s16le fills one of up to a minute",
+                       route->params->path, (double)track->end_us / AV_TIME_BASE);
+    track->end_us = av_sat_add64(start, to_microseconds(packet->duration, packet->time_base));
+}
+
 static int emit(void *opaque, AVPacket *packet)
 {
     Track *track = opaque;
+    warn_of_gap(track, packet);
     allow_for_opus_delay(track, packet);
     av_packet_rescale_ts(packet, packet->time_base, track->stream->time_base);
     packet->time_base = track->stream->time_base;

@@ -18,7 +18,8 @@ typedef struct Track {
     const Route *route;
     AVStream *stream; // in the output
     Transcoder *transcoder;
-    int64_t last_dts;
+    int64_t last_dts, end_us;
+    bool warned_of_gap;
     uint32_t adts_settings; // of the first packet
 } Track;
 

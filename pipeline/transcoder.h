@@ -43,4 +43,8 @@ int transcoder_check(const Transcoder *transcoder, int status);
 // Counts a decoder's failure as damage, and gives 0 unless the job must end.
 int transcoder_pass_damage(Transcoder *transcoder, int status);
 
+// The time at which the container makes sound begin, whatever its own; AV_NOPTS_VALUE if it keeps a
+// late start.
+int64_t sound_forced_start_us(const Demuxer *input, const AVOutputFormat *container);
+
 #endif

@@ -128,9 +128,11 @@ def main() -> None:
         burnish("-vf", "gblur=3", "-y", "--stats")
         ours = measure("Burnish, gblur=3", lambda: burnish("-vf", "gblur=3"), options.rounds)
         plain = measure("Burnish, no filter", burnish, options.rounds)
+        # The whole trip through the device, with the same pictures to encode as without a filter.
+        trip = measure("Burnish, gblur=0", lambda: burnish("-vf", "gblur=0"), options.rounds)
         peer = measure_peers(names, options.rounds, python_env)
     print(f"Burnish takes {ours / peer:.2f} of the fastest peer's time.")
-    print(f"Filtering adds {ours / plain - 1:+.0%}; a blurred picture is also quicker to encode.")
+    print(f"Filtering adds {trip / plain - 1:+.1%} to JPEG coding alone.")
 
 
 if __name__ == "__main__":

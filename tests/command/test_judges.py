@@ -125,9 +125,8 @@ def test_enable_picks_the_frames_that_ffmpeg_picks(clip, when):
 
 def test_gray_stays_gray_in_rgb():
     ffmpeg(f"{PICTURE} -frames:v 1 -vf format=gray,format=rgb24 in.png")
-    burnish(
-        "convert in.png -vf convolution=0|-1|0|-1|5|-1|0|-1|0,unsharp,autolevels,clahe,equalize,showhist -o out.png"
-    )
+    chain = "convolution=0|-1|0|-1|5|-1|0|-1|0,unsharp,autolevels,clahe,equalize,showhist"
+    burnish(f"convert in.png -vf {chain} -o out.png")
     result = np.frombuffer(pixels("out.png"), np.uint8).reshape(-1, 3)
     assert (result == result[:, :1]).all() and pixels("out.png") != pixels("in.png")
 

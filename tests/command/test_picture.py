@@ -206,3 +206,40 @@ def test_the_widest_frame_is_filtered():
 
 def test_more_than_64_filters_are_refused(clip):
     refused(f"convert {clip} -vf {','.join(['median'] * 65)} -o out.mp4", 2, "64")
+
+
+@pytest.mark.parametrize(
+    "output", ["out.tif", "out.jp2", "out.mpg", "out.wmv", "out.mov -c:v prores_ks"]
+)
+@pytest.mark.parametrize(("matrix", "levels"), [("bt470bg", "pc"), ("bt709", "tv")])
+def test_colours_hold_where_the_output_has_no_tags(output, matrix, levels):
+    colour = f"scale=out_color_matrix={matrix}:out_range={levels},format=yuv420p"
+    ffmpeg(
+        f"-f lavfi -i color=0xc82828:s=64x48,format=rgb24 -vf {colour} -frames:v 1 "
+        f"-colorspace {matrix} -color_range {levels} -c:v ffv1 in.mkv"
+    )
+    burnish(f"convert in.mkv -o {output}")
+    assert largest_difference(pixels(output.split()[0], layout="rgb24")[:3], b"\xc8\x28\x28") <= 4
+
+
+def test_lossless_video_keeps_its_samples_and_names_a_lost_range():
+    ffmpeg(f"{PICTURE} -frames:v 2 -color_range pc -c:v ffv1 in.mkv")
+    assert "full range is lost" in burnish("convert in.mkv -c:v ffv1 -o out.avi").said
+    assert pixels("out.avi") == pixels("in.mkv")
+
+
+def test_a_gif_keeps_its_colours_and_times():
+    palette = "split[a][b];[a]palettegen=200[p];[b][p]paletteuse"
+    ffmpeg(f"{PICTURE} -frames:v 4 -vf '{palette}' in.gif")
+    assert burnish("convert in.gif -o out.gif --quiet").said == ""
+    assert pixels("out.gif", layout="rgb24") == pixels("in.gif", layout="rgb24")
+    assert times("out.gif") == times("in.gif")
+
+
+def test_deep_interlaced_video_keeps_its_fields():
+    ffmpeg(f"{PICTURE} -frames:v 3 -vf setfield=tff -flags +ildct -c:v prores_ks in.mov")
+    burnish("convert in.mov -o out.ts")
+    first = frames("out.ts")[0]
+    assert (first["interlaced_frame"], first["top_field_first"]) == (1, 1)
+    assert first["pix_fmt"] == "yuv422p10le"
+    assert "interlacing is lost" in burnish("convert in.mov -o out.webm").said

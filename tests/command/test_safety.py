@@ -46,7 +46,7 @@ from tools import PICTURE, TONE, burnish, command, ffmpeg, frames, refused
         ("convert in.mp4 -o out.mp4 -vf median --device 40", 1, ["40", "burnish devices"]),
         ("convert in.mp4 -o ./in.mp4 -y", 1, ["same file"]),
         ("convert in.mp4 -o file://in.mp4 -y", 1, ["path"]),
-        ("convert in.mp4 -o out.mp4 --trace in.mp4 -y", 1, ["same file"]),
+        ("convert in.mp4 -o out.mp4 --trace in.mp4 -y", 1, ["in.mp4", ".json"]),
     ],
 )
 def test_mistakes_are_named(clip, arguments, status, words):

@@ -1,6 +1,7 @@
 """Photographs, folders of them, and numbered frames."""
 
 import os
+import struct
 import zlib
 from pathlib import Path
 
@@ -162,3 +163,52 @@ def test_a_video_becomes_numbered_pictures(clip):
     burnish(f"convert {clip} -frames:v 3 -an -o %02d.png")
     assert sorted(os.listdir()) == ["01.png", "02.png", "03.png", "in.mp4"]
     refused(f"convert {clip} -o %02d.png", 1, "01.png", "exists")
+
+
+def jpeg_with(*segments, tail=b""):
+    """Each segment is its marker, any fill bytes before that, and its content."""
+    photograph().save("in.jpg")
+    plain = Path("in.jpg").read_bytes()
+    added = b"".join(marker + struct.pack(">H", len(body) + 2) + body for marker, body in segments)
+    Path("in.jpg").write_bytes(plain[:2] + added + plain[2:] + tail)
+
+
+def test_no_preview_of_the_unfiltered_picture_survives():
+    secret = b"unfiltered"
+    first = struct.pack("<HHHI4sI", 1, MAKE, 2, 4, b"Cam\0", 26)
+    second = struct.pack("<HHHIIHHIII", 2, 513, 4, 1, 56, 514, 4, 1, len(secret), 0)
+    exif = b"Exif\0\0II*\0\x08\0\0\0" + first + second + secret
+    xmp = b"http://ns.adobe.com/xap/1.0/\0<x><xmpGImg:image>" + secret + b"</xmpGImg:image></x>"
+    resources = b"8BIM\4\x0c\0\0\0\0\0\x0a" + secret + b"8BIM\4\4\0\0\0\0\0\4kept"
+    captions = b"Photoshop 3.0\0" + resources
+    jpeg_with((b"\xff\xff\xff\xe1", exif), (b"\xff\xe1", xmp), (b"\xff\xed", captions))
+    for name in ("out.jpg", "out.png", "out.tif"):
+        burnish(f"convert in.jpg -o {name}")
+        assert secret not in Path(name).read_bytes()
+        assert Image.open(name).getexif()[MAKE] == "Cam"
+    assert b"kept" in Path("out.jpg").read_bytes()
+
+
+def test_what_a_photograph_carries_besides_is_named():
+    jpeg_with(tail=bytes(5000))
+    assert burnish("convert in.jpg -o padded.jpg --quiet").said == ""
+    jpeg_with(tail=b"ftypmp42" * 100)
+    assert "more than its picture" in burnish("convert in.jpg -o moving.jpg").said
+
+
+def test_names_in_a_set_are_no_patterns():
+    os.mkdir("in")
+    ffmpeg(f"{PICTURE} -frames:v 2 in/a.gif")
+    Path("in/a.gif").rename("in/my%20dog.gif")
+    burnish("convert in -o out/")
+    assert os.listdir("out") == ["my%20dog.gif"]
+
+
+def test_no_second_output_replaces_a_picture_that_is_read():
+    for folder in "ab":
+        os.mkdir(folder)
+        ffmpeg(f"{PICTURE} -frames:v 2 {folder}/%d.png")
+    refused("diff a/%d.png b/%d.png -o b/%d.png -y", 1, "same file")
+    refused("diff a/%d.png b/%d.png -o b/ -y", 1, "same file")
+    refused("diff a/%d.png b/%d.png -o b/2.png -frames:v 1 -y", 1, "same file")
+    refused("convert a -o c/ --trace a/2.png -y", 1, ".json")

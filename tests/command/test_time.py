@@ -193,3 +193,39 @@ def test_broadcast_sound_that_changes_its_rate_stays_in_sync():
     burnish("convert in.ts -o out.mp4")
     assert streams("out.mp4", "audio")[0]["sample_rate"] == "48000"
     assert beep_times("out.mp4") == pytest.approx(range(6), abs=0.1)
+
+
+@pytest.mark.parametrize("target", ["mov", "avi"])
+def test_a_dropout_in_lossless_sound_stays_a_gap(target):
+    dropout = "-af \"aselect='not(between(t,1.3,1.8))'\""
+    ffmpeg(f"{video(3)} {beeps(3)} {dropout} {EXACT} -c:a pcm_s16le in.mkv")
+    burnish(f"convert in.mkv -o out.{target}")
+    assert beep_times(f"out.{target}") == pytest.approx([0, 1, 2], abs=0.01)
+
+
+def test_a_gap_that_cannot_be_kept_is_named():
+    ffmpeg(f"{video(3)} {beeps(3)} -af \"aselect='not(between(t,1.3,1.8))'\" -c:a mp2 in.mkv")
+    assert "cannot hold the gap" in burnish("convert in.mkv -o out.avi").said
+
+
+@pytest.mark.parametrize(
+    ("late", "sound", "target", "expected"),
+    [
+        ("sound", "pcm_s16le", "avi", [0.5, 1.5]),
+        ("sound", "aac", "avi", [0.5, 1.5]),
+        ("sound", "pcm_s16le", "mxf", [0.5, 1.5]),
+        ("video", "pcm_s16le", "mxf", [0.48]),
+    ],
+)
+def test_a_late_start_survives_containers_that_count(late, sound, target, expected):
+    delays = ("-itsoffset 0.52", "") if late == "video" else ("", "-itsoffset 0.5")
+    ffmpeg(f"{delays[0]} {video(2)} {delays[1]} {beeps(2)} {EXACT} -c:a {sound} in.mkv")
+    burnish(f"convert in.mkv -o out.{target}")
+    loud = np.flatnonzero(np.abs(samples(f"out.{target}").astype(int)) > 8000)
+    onsets = loud[np.diff(loud, prepend=-48000) > 4800] / 48000
+    assert list(onsets) == pytest.approx(expected, abs=0.03)
+
+
+def test_avi_gets_no_reordered_frames(clip):
+    burnish(f"convert {clip} -o out.avi")
+    assert streams("out.avi")[0]["has_b_frames"] == 0
