@@ -37,8 +37,8 @@ bool gaussian_fir(Pass *pass, double sigma_x, double sigma_y, const Plane *input
 {
     Separable blur = {.across.radius = radius_for(sigma_x, input->depth),
                       .down.radius = radius_for(sigma_y, input->depth)};
-    // There the recursion has overtaken it, on a GPU and on a CPU.
-    if (FFMAX(blur.across.radius, blur.down.radius) > MAX_SEPARABLE_RADIUS)
+    const int recursion_wins_above = pass_is_wide(pass) ? 16 : MAX_SEPARABLE_RADIUS;
+    if (FFMAX(blur.across.radius, blur.down.radius) > recursion_wins_above)
         return false;
     fill_taps(&blur.across, sigma_x);
     fill_taps(&blur.down, sigma_y);

@@ -4,15 +4,14 @@
 // sum_blocks finds what each block adds to a passing state, carry_states passes the states from
 // block to block, and blur_blocks runs the recursions from them. A work-item takes REALS columns.
 
+// As in recursive.c.
 typedef struct {
-    float4 powers[BLOCK + 1];
-    float4 steady;
-    float4 forward, backward;
+    float4 even[BLOCK / 2], odd[BLOCK / 2];
+    float4 step, from_level, from_slope, steady, forward, backward;
 } Recursion;
 
-// Two complex numbers.
 typedef struct __attribute__((aligned(16))) {
-    reals re0, im0, re1, im1;
+    reals level0, slope0, level1, slope1;
 } State;
 
 enum {
@@ -22,40 +21,32 @@ enum {
 
 #define GROUP (WIDE ? 16 : 128)
 
-INLINE State scaled(reals value, float4 factor)
+INLINE State add_scaled(State sum, reals first, reals second, float4 factor)
 {
-    const State state = {value * factor.x, value * factor.y, value * factor.z, value * factor.w};
+    const State state = {first * factor.x + sum.level0, first * factor.y + sum.slope0,
+                         second * factor.z + sum.level1, second * factor.w + sum.slope1};
     return state;
 }
 
-INLINE State add_scaled(State sum, reals value, float4 factor)
+INLINE State add_signed(State a, State b, float sign)
 {
-    const State state = {value * factor.x + sum.re0, value * factor.y + sum.im0,
-                         value * factor.z + sum.re1, value * factor.w + sum.im1};
+    const State state = {a.level0 + sign * b.level0, a.slope0 + sign * b.slope0,
+                         a.level1 + sign * b.level1, a.slope1 + sign * b.slope1};
     return state;
 }
 
-// state * pole + input
-INLINE State advance(State state, float4 pole, State input)
+INLINE State feed(State state, float4 step, reals value)
 {
-    const State next = {state.re0 * pole.x + (input.re0 - state.im0 * pole.y),
-                        state.im0 * pole.x + (input.im0 + state.re0 * pole.y),
-                        state.re1 * pole.z + (input.re1 - state.im1 * pole.w),
-                        state.im1 * pole.z + (input.im1 + state.re1 * pole.w)};
+    const reals slope0 = state.level0 * step.x + (state.slope0 * step.y + value);
+    const reals slope1 = state.level1 * step.z + (state.slope1 * step.w + value);
+    const State next = {state.level0 + slope0, slope0, state.level1 + slope1, slope1};
     return next;
 }
 
-INLINE State feed(State state, float4 pole, reals value)
+INLINE reals add_share(reals sum, State state, float4 share)
 {
-    // Adding a negative zero costs nothing; adding zero would.
-    const State input = {value, -0.0f, value, -0.0f};
-    return advance(state, pole, input);
-}
-
-INLINE reals add_share(reals sum, State state, float4 residue)
-{
-    return sum + state.re0 * residue.x - state.im0 * residue.y + state.re1 * residue.z -
-           state.im1 * residue.w;
+    return sum + state.level0 * share.x + state.slope0 * share.y + state.level1 * share.z +
+           state.slope1 * share.w;
 }
 
 // Work-items past the last column repeat it, where they must stay for a barrier.
@@ -86,15 +77,16 @@ KERNEL(GROUP, 1) sum_blocks(INPUT(source), OUTPUT(sums), Recursion recursion)
     if (is_outside(source))
         return;
     const int block = get_global_id(1);
-    State down = {0}, up = {0};
+    State even = {0}, odd = {0};
     UNROLL
-    for (int i = 0; i < BLOCK; i++) {
-        const reals value = load_row(source, block * BLOCK + i);
-        down = add_scaled(down, value, recursion.powers[BLOCK - 1 - i]);
-        up = add_scaled(up, value, recursion.powers[i]);
+    for (int i = 0; i < BLOCK / 2; i++) {
+        const reals upper = load_row(source, block * BLOCK + i);
+        const reals lower = load_row(source, block * BLOCK + BLOCK - 1 - i);
+        even = add_scaled(even, upper + lower, upper + lower, recursion.even[i]);
+        odd = add_scaled(odd, upper - lower, upper - lower, recursion.odd[i]);
     }
-    *state_at(PLANE(sums), source, block, DOWN) = down;
-    *state_at(PLANE(sums), source, block, UP) = up;
+    *state_at(PLANE(sums), source, block, DOWN) = add_signed(even, odd, -1);
+    *state_at(PLANE(sums), source, block, UP) = add_signed(even, odd, 1);
 }
 
 // A GPU has few work-items here, so each keeps many loads in flight.
@@ -108,7 +100,9 @@ carry_states(INPUT(source), INPUT(sums), OUTPUT(states), Recursion recursion)
         return;
     const int direction = get_global_id(1), last = (source.height - 1) / BLOCK;
     const int first = direction == DOWN ? 0 : last, step = direction == DOWN ? 1 : -1;
-    State state = scaled(load_row(source, direction == DOWN ? 0 : INT_MAX), recursion.steady);
+    const reals edge = load_row(source, direction == DOWN ? 0 : INT_MAX);
+    State state = {0};
+    state = add_scaled(state, edge, edge, recursion.steady);
     for (int done = 0; done <= last; done += BATCH) {
         State added[BATCH];
         UNROLL
@@ -119,7 +113,8 @@ carry_states(INPUT(source), INPUT(sums), OUTPUT(states), Recursion recursion)
         for (int i = 0; i < BATCH; i++) {
             if (done + i <= last)
                 *state_at(PLANE(states), source, first + step * (done + i), direction) = state;
-            state = advance(state, recursion.powers[BLOCK], added[i]);
+            added[i] = add_scaled(added[i], state.level0, state.level1, recursion.from_level);
+            state = add_scaled(added[i], state.slope0, state.slope1, recursion.from_slope);
         }
     }
 }
@@ -195,10 +190,10 @@ KERNEL(GROUP, 1) blur_blocks(INPUT(source), INPUT(states), OUTPUT(target), Recur
     // Both ways at once: each recursion alone would wait on its own last step.
     UNROLL
     for (int i = 0, mirror = BLOCK - 1; i < BLOCK; i++, mirror--) {
-        down = feed(down, recursion.powers[1], values[i]);
+        down = feed(down, recursion.step, values[i]);
         results[i] = add_share(results[i], down, recursion.forward);
         results[mirror] = add_share(results[mirror], up, recursion.backward);
-        up = feed(up, recursion.powers[1], values[mirror]);
+        up = feed(up, recursion.step, values[mirror]);
     }
     store_transposed(PLANE(target), get_global_id(0) * REALS, block * BLOCK, results, exchange);
 }

@@ -1,5 +1,6 @@
 // Deriche's fourth-order fit makes a Gaussian the real part of two complex exponentials, each a
-// one-pole recursion run forwards and backwards. In that form single precision holds at any sigma.
+// second-order recursion run forwards and backwards. Its state is a level and that level's slope:
+// with two past levels instead, single precision fails at large sigmas.
 #include "gblur.h"
 
 #include <complex.h>
@@ -14,18 +15,63 @@ enum {
     STATE_FLOATS = 4
 };
 
-// Each holds two complex numbers, one for each exponential.
+// Each holds a level and a slope, or a factor for each, for both exponentials.
 typedef struct Recursion {
-    cl_float4 powers[BLOCK + 1]; // of the pole
-    cl_float4 steady;            // the state after an endless run of ones
-    cl_float4 forward, backward; // from a state to its share of the result
+    cl_float4 even[BLOCK / 2],
+        odd[BLOCK / 2];               // what the sum and difference of two mirrored rows leave
+    cl_float4 step;                   // how level and slope change the slope
+    cl_float4 from_level, from_slope; // what each becomes across a block
+    cl_float4 steady;                 // after an endless run of ones
+    cl_float4 forward, backward;      // from a state to its share of the result
 } Recursion;
 
-static void set_complex(cl_float4 *pair, int which, double complex value)
+typedef struct State {
+    double level, slope;
+} State;
+
+static void set_pair(cl_float4 *pairs, int which, double level, double slope)
 {
-    cl_float *parts = which ? &pair->s[2] : &pair->s[0];
-    parts[0] = (cl_float)creal(value);
-    parts[1] = (cl_float)cimag(value);
+    cl_float *pair = which ? &pairs->s[2] : &pairs->s[0];
+    pair[0] = (cl_float)level;
+    pair[1] = (cl_float)slope;
+}
+
+static State coast(State state, State step, int rows)
+{
+    for (int i = 0; i < rows; i++) {
+        state.slope = step.level * state.level + step.slope * state.slope;
+        state.level += state.slope;
+    }
+    return state;
+}
+
+// The one-pole recursion's value is (1 - conj(pole)) * level + conj(pole) * slope.
+static void set_share(cl_float4 *pairs, int which, double complex residue, double complex pole)
+{
+    set_pair(pairs, which, creal(residue * (1 - conj(pole))), creal(residue * conj(pole)));
+}
+
+static void design_section(Recursion *recursion, int k, double complex pole, double complex residue)
+{
+    const State step = {-pow(cabs(1 - pole), 2), pow(cabs(pole), 2)};
+    State left_by[BLOCK] = {{1, 1}}; // a one, so many rows ago
+    for (int i = 1; i < BLOCK; i++)
+        left_by[i] = coast(left_by[i - 1], step, 1);
+    for (int i = 0; i < BLOCK / 2; i++) {
+        const State near = left_by[i];
+        const State far = left_by[BLOCK - 1 - i];
+        set_pair(&recursion->even[i], k, (near.level + far.level) / 2,
+                 (near.slope + far.slope) / 2);
+        set_pair(&recursion->odd[i], k, (near.level - far.level) / 2, (near.slope - far.slope) / 2);
+    }
+    const State from_level = coast((State){1, 0}, step, BLOCK);
+    const State from_slope = coast((State){0, 1}, step, BLOCK);
+    set_pair(&recursion->step, k, step.level, step.slope);
+    set_pair(&recursion->from_level, k, from_level.level, from_level.slope);
+    set_pair(&recursion->from_slope, k, from_slope.level, from_slope.slope);
+    set_pair(&recursion->steady, k, -1 / step.level, 0);
+    set_share(&recursion->forward, k, residue, pole);
+    set_share(&recursion->backward, k, residue * pole, pole);
 }
 
 static Recursion design(double sigma, double gain)
@@ -39,16 +85,8 @@ static Recursion design(double sigma, double gain)
         area += creal(residues[k] * (1 + poles[k]) / (1 - poles[k]));
     }
     Recursion recursion;
-    for (int k = 0; k < 2; k++) {
-        double complex power = 1;
-        for (int i = 0; i <= BLOCK; i++) {
-            set_complex(&recursion.powers[i], k, power);
-            power *= poles[k];
-        }
-        set_complex(&recursion.steady, k, 1 / (1 - poles[k]));
-        set_complex(&recursion.forward, k, residues[k] * gain / area);
-        set_complex(&recursion.backward, k, residues[k] * poles[k] * gain / area);
-    }
+    for (int k = 0; k < 2; k++)
+        design_section(&recursion, k, poles[k], residues[k] * gain / area);
     return recursion;
 }
 
