@@ -1,5 +1,6 @@
 #include "photo_tags.h"
 
+#include "dpx.h"
 #include "ffmpeg_compat.h"
 #include "photo_file.h"
 
@@ -43,7 +44,7 @@ int photo_tags_attach(AVFrame *frame, const AVPacket *file, const char *name,
                       const BurnishObserver *observer)
 {
     const Bytes bytes = {file->data, (size_t)file->size};
-    if (photo_format(bytes) == PHOTO_OTHER)
+    if (photo_format(bytes) == PHOTO_OTHER && !is_dpx(bytes))
         return 0;
     if (tiff_has_more_pages(bytes))
         report_warning(observer, "%s has several pages, and only the first is read", name);
@@ -270,6 +271,8 @@ static int assemble(Assembly *assembly, const PhotoTags *tags, const AVFrame *sh
         assemble_jpeg(assembly, resolution_of(tags, shape));
     else if (format == PHOTO_PNG)
         assemble_png(assembly);
+    else if (is_dpx(assembly->picture))
+        dpx_merge(assembly->output, assembly->picture, assembly->original);
     else
         tiff_merge(assembly->output, assembly->picture, tags->exif, blobs, FF_ARRAY_ELEMS(blobs));
     Bytes whole;
@@ -288,7 +291,8 @@ int photo_tags_insert(AVPacket *picture, const AVFrame *shape, const char *name,
     Assembly assembly = {.picture = {picture->data, (size_t)picture->size},
                          .original = bytes_of(picture->opaque_ref)};
     const PhotoFormat format = photo_format(assembly.picture);
-    if (format == PHOTO_OTHER || format == PHOTO_WEBP)
+    const bool stays_dpx = is_dpx(assembly.picture) && is_dpx(assembly.original);
+    if ((format == PHOTO_OTHER && !stays_dpx) || format == PHOTO_WEBP)
         return 0;
     const PhotoTags tags = photo_read_tags(assembly.original);
     uint8_t *exif = upright_exif(&tags, is_tiff(assembly.original), &assembly.exif);

@@ -212,3 +212,26 @@ def test_no_second_output_replaces_a_picture_that_is_read():
     refused("diff a/%d.png b/%d.png -o b/ -y", 1, "same file")
     refused("diff a/%d.png b/%d.png -o b/2.png -frames:v 1 -y", 1, "same file")
     refused("convert a -o c/ --trace a/2.png -y", 1, ".json")
+
+
+@pytest.mark.parametrize(("layout", "order"), [("gbrp10le", "<"), ("gbrp10be", ">")])
+def test_a_dpx_scan_keeps_its_headers(layout, order):
+    ffmpeg(f"{PICTURE} -frames:v 2 -pix_fmt {layout} -f image2 %d.dpx")
+    for number in (1, 2):
+        plain = Path(f"{number}.dpx").read_bytes()
+        header = bytearray(plain[:1664] + bytes(384) + b"user".ljust(64, b"."))
+        struct.pack_into(f"{order}I", header, 4, len(header))
+        struct.pack_into(f"{order}II", header, 28, 384, 64)
+        struct.pack_into(f"{order}I", header, 1920, 0x01000000 + number)
+        header[801], header[1670:1676] = 1, b"123456"
+        Path(f"{number}.dpx").write_bytes(header + plain[1664:])
+    burnish("convert %d.dpx -framerate 24 -vf median -o out%d.dpx")
+    for number in (1, 2):
+        result = Path(f"out{number}.dpx").read_bytes()
+        own = ">" if result.startswith(b"SDPX") else "<"
+        assert struct.unpack_from(f"{own}I", result, 1920) == (0x01000000 + number,)
+        assert struct.unpack_from(f"{own}I", result, 16) == (len(result),)
+        assert (result[801], result[1670:1676], result[2048:2052]) == (1, b"123456", b"user")
+        assert pixels(f"out{number}.dpx", layout=layout) == pixels(
+            f"{number}.dpx", "median", layout
+        )
