@@ -1,6 +1,7 @@
 #include "tags.h"
 
 #include "container.h"
+#include "dpx.h"
 
 #include <libavutil/avstring.h>
 #include <libavutil/mem.h>
@@ -138,7 +139,12 @@ int settle_tags(AVFormatContext *output, const AVFrame *first, AVDictionary **mu
                 const char *name, const BurnishObserver *observer)
 {
     const AVOutputFormat *container = output->oformat;
-    int status = add_frame_tags(output, first);
+    // From DPX to DPX the timecode travels in each picture's own header.
+    const AVBufferRef *original = first->opaque_ref;
+    const bool stays_dpx = output->streams[0]->codecpar->codec_id == AV_CODEC_ID_DPX &&
+                           container_is_picture(container) && original &&
+                           is_dpx((Bytes){original->data, original->size});
+    int status = stays_dpx ? 0 : add_frame_tags(output, first);
     const char *held = tags_held_by(container);
     char lost[256] = "";
     FOR_EACH_TAG (tag, output->metadata)

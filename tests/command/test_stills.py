@@ -225,7 +225,7 @@ def test_a_dpx_scan_keeps_its_headers(layout, order):
         struct.pack_into(f"{order}I", header, 1920, 0x01000000 + number)
         header[801], header[1670:1676] = 1, b"123456"
         Path(f"{number}.dpx").write_bytes(header + plain[1664:])
-    burnish("convert %d.dpx -framerate 24 -vf median -o out%d.dpx")
+    assert burnish("convert %d.dpx -framerate 24 -vf median -o out%d.dpx --quiet").said == ""
     for number in (1, 2):
         result = Path(f"out{number}.dpx").read_bytes()
         own = ">" if result.startswith(b"SDPX") else "<"
