@@ -216,9 +216,7 @@ static bool output_tags_matrix(const AVCodec *encoder, const AVOutputFormat *con
 
 static bool stays_tiff(const AVCodec *encoder, const AVFrame *frame)
 {
-    const AVBufferRef *original = frame->opaque_ref;
-    return encoder->id == AV_CODEC_ID_TIFF && original &&
-           is_tiff((Bytes){original->data, original->size});
+    return encoder->id == AV_CODEC_ID_TIFF && is_tiff(bytes_of(frame->opaque_ref));
 }
 
 static enum AVPixelFormat nearest_format(const AVCodec *encoder, const AVOutputFormat *container,

@@ -15,11 +15,6 @@ enum {
     PNG_HEADER_BYTES = 33, // the signature and IHDR
 };
 
-static Bytes bytes_of(const AVBufferRef *buffer)
-{
-    return buffer ? (Bytes){buffer->data, buffer->size} : (Bytes){0};
-}
-
 static int set_orientation(AVFrame *frame, double orientation)
 {
     // The point (x, y) is shown at (a x + c y, b x + d y); these are a, b, c and d.

@@ -140,10 +140,8 @@ int settle_tags(AVFormatContext *output, const AVFrame *first, AVDictionary **mu
 {
     const AVOutputFormat *container = output->oformat;
     // From DPX to DPX the timecode travels in each picture's own header.
-    const AVBufferRef *original = first->opaque_ref;
     const bool stays_dpx = output->streams[0]->codecpar->codec_id == AV_CODEC_ID_DPX &&
-                           container_is_picture(container) && original &&
-                           is_dpx((Bytes){original->data, original->size});
+                           container_is_picture(container) && is_dpx(bytes_of(first->opaque_ref));
     int status = stays_dpx ? 0 : add_frame_tags(output, first);
     const char *held = tags_held_by(container);
     char lost[256] = "";

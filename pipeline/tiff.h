@@ -3,6 +3,7 @@
 #define BURNISH_TIFF_H
 
 #include <libavformat/avio.h>
+#include <libavutil/buffer.h>
 #include <stdbool.h>
 
 enum {
@@ -17,6 +18,12 @@ typedef struct Bytes {
     const uint8_t *data;
     size_t size;
 } Bytes;
+
+// Empty for NULL.
+static inline Bytes bytes_of(const AVBufferRef *buffer)
+{
+    return buffer ? (Bytes){buffer->data, buffer->size} : (Bytes){0};
+}
 
 // For a tag whose value is a row of bytes.
 typedef struct TiffBlob {
