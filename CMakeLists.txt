@@ -23,8 +23,9 @@ find_package(PkgConfig REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(FFMPEG REQUIRED IMPORTED_TARGET
-                  libavcodec>=59.37 libavformat libavfilter libavutil libswresample libswscale)
-pkg_check_modules(SDL2 REQUIRED IMPORTED_TARGET sdl2)
+                  libavcodec>=59.37 libavdevice libavformat libavfilter libavutil libswresample
+                  libswscale)
+pkg_check_modules(SDL2 REQUIRED IMPORTED_TARGET sdl2 SDL2_ttf fontconfig)
 
 # Sets `result` to C files that hold the text of the folder's kernels.
 function(embed_kernels result folder)

@@ -2,10 +2,19 @@
 
 #include "ffmpeg_compat.h"
 
-#define FILTERS(F)                                                                                 \
-    F(autolevels)                                                                                  \
-    F(avgblur)                                                                                     \
-    F(clahe) F(convolution) F(equalize) F(gblur) F(median) F(showhist) F(sobel) F(unsharp)
+// clang-format off
+#define FILTERS(F) \
+    F(autolevels) \
+    F(avgblur) \
+    F(clahe) \
+    F(convolution) \
+    F(equalize) \
+    F(gblur) \
+    F(median) \
+    F(showhist) \
+    F(sobel) \
+    F(unsharp)
+// clang-format on
 
 #define DECLARE(name) extern const Filter name##_filter;
 #define ADDRESS(name) &name##_filter,

@@ -11,12 +11,9 @@ int main(int argc, char **argv)
         const char *name;
         int (*run)(void);
     } suites[] = {
-        {"chain", run_chain_tests},     {"display", run_display_tests},
-        {"gblur", run_gblur_tests},     {"layout", run_layout_tests},
-        {"median", run_median_tests},   {"network", run_network_tests},
-        {"program", run_program_tests}, {"ring", run_ring_tests},
-        {"avgblur", run_avgblur_tests}, {"showhist", run_showhist_tests},
-        {"tone", run_tone_tests},       {"weighted", run_weighted_tests},
+#define SUITE(name) {#name, run_##name##_tests},
+#include "suites.h"
+#undef SUITE
     };
     av_log_set_level(AV_LOG_QUIET);
     if (argc > 2)

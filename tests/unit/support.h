@@ -14,18 +14,10 @@
 
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
 
-int run_chain_tests(void);
-int run_display_tests(void);
-int run_gblur_tests(void);
-int run_layout_tests(void);
-int run_median_tests(void);
-int run_network_tests(void);
-int run_program_tests(void);
-int run_ring_tests(void);
-int run_avgblur_tests(void);
-int run_showhist_tests(void);
-int run_tone_tests(void);
-int run_weighted_tests(void);
+// The build lists each test_NAME.c in suites.h.
+#define SUITE(name) int run_##name##_tests(void);
+#include "suites.h"
+#undef SUITE
 
 // Keeps the last message, and counts the spans of each kind.
 typedef struct Record {
