@@ -17,17 +17,21 @@ typedef enum BurnishFields {
 
 typedef struct BurnishInputParams {
     // A file as typed, a folder of pictures, a pattern such as scan_%04d.tif, "-" for standard
-    // input, or scheme://...
+    // input, a camera such as /dev/video0, or scheme://...
     const char *path;
     const char *const *more_paths; // ends with NULL
-    AVRational frame_rate;       // of pictures or a raw stream; it makes several pictures one clip
-    const char *format;          // the demuxer; NULL probes
+    // Of a camera, pictures or a raw stream; it makes several pictures one clip.
+    AVRational frame_rate;
+    int width, height;           // a camera's
+    const char *microphone;      // a name or "default": sound to go with a live input
+    const char *format;          // the demuxer, or a camera's format; NULL probes or chooses
     const AVDictionary *options; // for the demuxer
     BurnishFields fields;        // overrides the file's interlacing flag
     int64_t start_us, end_us;    // a cut, counted from the input's start; its times then start at 0
     int64_t frame_limit;
     bool strict; // damage is an error, and not a warning
-    // Asked often, from any thread, until the input is closed. True ends the job with AVERROR_EXIT.
+    // Asked often, from any thread, until the input is closed. True ends the job with AVERROR_EXIT;
+    // but for a live input that has begun, it is the normal end.
     bool (*cancelled)(void *opaque);
     void *opaque;
 } BurnishInputParams;
@@ -37,15 +41,67 @@ typedef struct BurnishInputParams {
 // harmless.
 bool burnish_note_ffmpeg_error(void *context, const char *format);
 
+// A copy of `text` without the passwords and queries of its URLs, for av_free(); NULL without
+// memory.
+char *burnish_hide_credentials(const char *text);
+
 // Readers: an input that is decoded and filtered ahead, on threads of its own
 
 typedef struct BurnishReader BurnishReader;
 
+// With a device and no chain, frames come upright and otherwise as decoded, in memory that the
+// device's engines take without a copy. Several pictures without a frame rate are an album: they
+// may differ in size and format, and picture N is the frame at N seconds.
 int burnish_reader_open(BurnishReader **reader, const BurnishInputParams *input,
                         const BurnishEngineParams *engine);
 
-// The frame's pts rises, in its time_base. AVERROR(EAGAIN) only without `wait`.
+typedef struct BurnishInputInfo {
+    const char *name;    // without credentials
+    int64_t start_us;    // where the frames' times begin
+    int64_t duration_us; // 0 if unknown
+    AVRational frame_rate;
+    int picture_count; // of a still, an album or a clip made of pictures; else 0
+    bool is_still, is_album, is_live, is_seekable, has_sound;
+} BurnishInputInfo;
+
+// Constant until the reader is closed.
+const BurnishInputInfo *burnish_reader_info(const BurnishReader *reader);
+
+// The frame's pts rises, in its time_base. AVERROR(EAGAIN) only without `wait`. A live input gives
+// its newest frame; one that is lost is waited for, and its times then go on.
 int burnish_reader_read(BurnishReader *reader, AVFrame *frame, bool wait);
+
+typedef struct BurnishReaderState {
+    // These two are of the frame that was read last.
+    const char *picture; // its file, or NULL; valid until the reader is closed
+    int64_t arrival_us;  // of a live frame, on the clock of av_gettime_relative()
+    int64_t dropped;     // live frames so far that were lost, corrupt or overtaken
+    bool is_waiting;     // the live input is gone
+} BurnishReaderState;
+
+BurnishReaderState burnish_reader_state(BurnishReader *reader);
+
+// The next frame read is the last whose time, rounded to microseconds, is not after `time_us`, or
+// else the first. Sound goes on from `time_us`. It does not wait for that frame, and also works
+// after AVERROR_EOF. The input must be seekable.
+int burnish_reader_seek(BurnishReader *reader, int64_t time_us);
+
+enum {
+    BURNISH_SOUND_RATE = 48000,
+    BURNISH_SOUND_PIECE = 1024,
+};
+
+typedef struct BurnishSound {
+    int64_t time_us; // of the first sample, on the frames' clock
+    int count;
+    float samples[BURNISH_SOUND_PIECE][2]; // left and right
+} BurnishSound;
+
+// One other thread may call this at any time before the reader is closed. It never waits:
+// AVERROR(EAGAIN) means nothing yet, and AVERROR_EOF nothing until a seek. Pieces join up, except
+// at a seek or a long gap. Sound that is not read holds up no frame, and the oldest is dropped.
+int burnish_reader_read_sound(BurnishReader *reader, BurnishSound *sound);
+
 void burnish_reader_close(BurnishReader **reader);
 
 // Converting files
@@ -64,6 +120,7 @@ typedef struct BurnishOutputParams {
 typedef struct BurnishProgress {
     int64_t frames;
     double fraction; // of the whole job; negative if its length is unknown
+    int64_t dropped; // frames of a live input
 } BurnishProgress;
 
 typedef struct BurnishConvertParams {
@@ -73,6 +130,10 @@ typedef struct BurnishConvertParams {
     void (*progress)(void *opaque,
                      const BurnishProgress *progress); // after each frame; one at a time
     void *opaque;
+    // Sees each filtered frame before it is encoded; from several threads at once for a set of
+    // stills. It holds up the job, so it should only take a reference.
+    void (*preview)(void *opaque, const AVFrame *frame);
+    void *preview_opaque;
 } BurnishConvertParams;
 
 // The output gets its name only when it is complete. A job that fails or is cancelled leaves the

@@ -18,11 +18,13 @@ static int run(BurnishReader *reader, Sink *sink, const BurnishConvertParams *pa
     while (status >= 0) {
         Item item;
         status = reader_next(reader, &item, true);
+        if (item.frame && params->preview)
+            params->preview(params->preview_opaque, item.frame);
         if (status >= 0)
             status = sink_write(sink, &item);
         if (status >= 0 && item.frame && params->progress)
             params->progress(params->opaque,
-                             &(BurnishProgress){sink->frames, fraction_done(input, item.frame)});
+                             &(BurnishProgress){sink->frames, fraction_done(input, item.frame), 0});
         item_free(&item);
     }
     return status == AVERROR_EOF ? 0 : status;

@@ -44,8 +44,9 @@ static BurnishConvertParams params_for(const Set *set, int index)
 // The lock is held, or the workers have ended.
 static void show_progress(const Set *set, const BurnishProgress *of_clip)
 {
-    const BurnishProgress whole = {set->frames + of_clip->frames,
-                                   (set->done + FFMAX(of_clip->fraction, 0)) / set->inputs.count};
+    const BurnishProgress whole = {.frames = set->frames + of_clip->frames,
+                                   .fraction = (set->done + FFMAX(of_clip->fraction, 0)) /
+                                               set->inputs.count};
     if (set->params->progress && whole.frames)
         set->params->progress(set->params->opaque, &whole);
 }
@@ -107,6 +108,8 @@ static int write_still(Set *set, Source *source, const BurnishConvertParams *par
         if (status < 0 && status != AVERROR(ENODEV))
             report_warning(sink.observer, "%s could not be filtered", params->input.path);
     }
+    if (status >= 0 && params->preview)
+        params->preview(params->preview_opaque, item.frame);
     if (status >= 0)
         status = sink_write(&sink, &item);
     item_free(&item);

@@ -194,6 +194,7 @@ static const Option options[] = {
     {"--fields", "ORDER", READING, set_fields, 0, "auto, progressive, tff or bff"},
     {"--device", "CHOICE", READING, set_text, AT(device), "a number, gpu, cpu or part of a name"},
     {"--queues", "N", READING, set_queues, 0, "OpenCL queues in the ring"},
+    {"--preview", NULL, CONVERT, set_switch, AT(preview), "show the picture while it encodes"},
     {"--stats", NULL, CONVERT | PLAY, set_switch, AT(stats), "print where the time went"},
     {"--trace", "FILE", CONVERT | PLAY, set_text, AT(trace), "write a timeline for Perfetto"},
     {"--quiet", NULL, READING, set_switch, AT(quiet), "print only warnings and errors"},

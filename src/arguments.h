@@ -24,7 +24,7 @@ typedef struct Arguments {
     int64_t duration_us;
     const char *device, *trace;
     double gain, tolerance;
-    bool stats, quiet, json, markdown, help;
+    bool preview, stats, quiet, json, markdown, help;
 } Arguments;
 
 // `argv[0]` is the subcommand. On false an error has been printed. Needs arguments_free() anyway.
