@@ -26,16 +26,6 @@ const Filter *filter_at(int index)
     return index >= 0 && (size_t)index < FF_ARRAY_ELEMS(filters) ? filters[index] : NULL;
 }
 
-static Plane field_of(const Plane *plane, int parity)
-{
-    Plane field = *plane;
-    field.shape.offset += parity * plane->shape.pitch;
-    field.shape.pitch *= 2;
-    field.shape.height = (plane->shape.height + 1 - parity) / 2;
-    field.is_field = true;
-    return field;
-}
-
 void filter_each_plane(Pass *pass, const void *options, const FilterFrames *frames, int planes,
                        PlaneFunction *function)
 {
@@ -50,8 +40,8 @@ void filter_each_plane(Pass *pass, const void *options, const FilterFrames *fram
             function(pass, options, input, output);
         } else {
             for (int parity = 0; parity < FFMIN(2, input->shape.height); parity++) {
-                const Plane from = field_of(input, parity);
-                const Plane to = field_of(output, parity);
+                const Plane from = plane_field(input, parity, 2);
+                const Plane to = plane_field(output, parity, 2);
                 function(pass, options, &from, &to);
             }
         }

@@ -104,6 +104,12 @@ void pass_launch_pixels(Pass *pass, const Kernel *kernel, const Plane *plane,
                 divide_up(plane->shape.height, each_rows), arguments);
 }
 
+void pass_launch_cells(Pass *pass, const Kernel *kernel, int columns, int rows,
+                       const KernelArgument *arguments)
+{
+    pass_launch(pass, kernel, pass_is_wide(pass) ? 1 : columns, rows, arguments);
+}
+
 // clEnqueueCopyBufferRect takes three times as long on NVIDIA, and one thread on PoCL.
 void pass_copy_plane(Pass *pass, const Plane *source, const Plane *target)
 {

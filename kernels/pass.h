@@ -79,6 +79,10 @@ void pass_launch(Pass *pass, const Kernel *kernel, int columns, int rows,
 void pass_launch_pixels(Pass *pass, const Kernel *kernel, const Plane *plane,
                         const KernelArgument *arguments);
 
+// Runs a CELL_KERNEL, of cells.cl, whose EACH_CELL has these sizes.
+void pass_launch_cells(Pass *pass, const Kernel *kernel, int columns, int rows,
+                       const KernelArgument *arguments);
+
 void pass_copy_plane(Pass *pass, const Plane *source, const Plane *target);
 
 // A plane of undefined content that lasts while the filter works on this plane, or this frame.
