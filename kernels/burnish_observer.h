@@ -28,7 +28,7 @@ typedef enum BurnishWork {
 // One stretch of work. Times are on the clock of av_gettime_relative().
 typedef struct BurnishSpan {
     BurnishWork work;
-    const char *name; // a static string: the filter, for kernels; else the kind of work
+    const char *name; // valid during the call: the filters at work, or else the kind of work
     int queue;        // the OpenCL queue, or -1 on the host
     int64_t start_ns, end_ns;
 } BurnishSpan;

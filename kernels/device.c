@@ -121,6 +121,7 @@ int device_open(Device **device, const char *choice, const BurnishObserver *obse
     atomic_init(&self->references, 1);
     pthread_mutex_init(&self->host_lock, NULL);
     pthread_mutex_init(&self->program_lock, NULL);
+    pthread_cond_init(&self->program_built, NULL);
 
     int status = choose(&self->info, choice, observer);
     if (status >= 0) {
@@ -159,6 +160,7 @@ void device_release(Device **device)
         clReleaseContext(self->context);
     pthread_mutex_destroy(&self->host_lock);
     pthread_mutex_destroy(&self->program_lock);
+    pthread_cond_destroy(&self->program_built);
     av_free(self);
 }
 

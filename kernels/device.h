@@ -37,7 +37,8 @@ typedef struct Device {
     pthread_mutex_t host_lock;
     struct HostBuffer *host_buffers;
     pthread_mutex_t program_lock;
-    struct Program *programs;
+    pthread_cond_t program_built;
+    struct Program *programs; // the last used first
 } Device;
 
 // Returns the number of devices, best first, or an error if there is none.

@@ -10,7 +10,7 @@ extern const char vector_cl[];
 typedef struct Program {
     struct Program *next;
     const ProgramSource *source;
-    cl_program handle;
+    cl_program handle; // NULL in the list while a thread builds it
     char options[];
 } Program;
 
@@ -40,114 +40,166 @@ static void save_binary(cl_program program, const char *path)
     av_free(binary);
 }
 
-static int report_build_failure(Device *device, cl_program program, const char *name, cl_int code,
-                                const BurnishObserver *observer)
+static int report_build_failure(Device *device, cl_program program, const ProgramSource *source,
+                                cl_int code, const BurnishObserver *observer)
 {
     size_t size = 0;
     clGetProgramBuildInfo(program, device->info.id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
     char *log = av_mallocz(size + 1);
     if (log)
         clGetProgramBuildInfo(program, device->info.id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    report_error(observer, 0,
-                 "the %s kernel does not build on %s (OpenCL error %d); update the driver or "
-                 "choose another device. The compiler said:\n%s",
-                 name, device->info.name, code, log ? log : "");
+    if (source->texts[0])
+        report_error(observer, 0,
+                     "the %s kernel does not build on %s (OpenCL error %d); update the driver or "
+                     "choose another device. The compiler said:\n%s",
+                     source->name, device->info.name, code, log ? log : "");
+    else
+        report_error(observer, 0, "%s: your kernel does not build. The compiler said:\n%s",
+                     source->name, log ? log : "");
     av_free(log);
     return AVERROR_EXTERNAL;
 }
 
-static int compile(Device *device, Program *program, const char *text,
+static int compile(Device *device, const Program *program, const char *text, cl_program *handle,
                    const BurnishObserver *observer)
 {
     cl_int code = CL_SUCCESS;
-    program->handle = clCreateProgramWithSource(device->context, 1, &text, NULL, &code);
-    if (!program->handle)
+    *handle = clCreateProgramWithSource(device->context, 1, &text, NULL, &code);
+    if (!*handle)
         return report_opencl(observer, code, "create a program");
-    code = clBuildProgram(program->handle, 1, &device->info.id, program->options, NULL, NULL);
+    code = clBuildProgram(*handle, 1, &device->info.id, program->options, NULL, NULL);
     if (code == CL_SUCCESS)
         return 0;
-    const int status =
-        report_build_failure(device, program->handle, program->source->name, code, observer);
-    clReleaseProgram(program->handle);
+    const int status = report_build_failure(device, *handle, program->source, code, observer);
+    clReleaseProgram(*handle);
     return status;
 }
 
-static int load_or_compile(Device *device, Program *program, const char *text,
-                           const BurnishObserver *observer)
+static int load_or_compile(Device *device, const Program *program, const char *text,
+                           cl_program *handle, const BurnishObserver *observer)
 {
     char *path = binary_cache_path(
         (const char *[]){text, program->options, device->info.name, device->info.driver, NULL});
     int status = 0;
-    program->handle = path ? load_binary(device, path, program->options) : NULL;
-    if (!program->handle) {
-        status = compile(device, program, text, observer);
+    *handle = path ? load_binary(device, path, program->options) : NULL;
+    if (!*handle) {
+        status = compile(device, program, text, handle, observer);
         if (status >= 0 && path)
-            save_binary(program->handle, path);
+            save_binary(*handle, path);
     }
     av_free(path);
     return status;
 }
 
-static int build(Device *device, Program *program, const void *argument,
+static int build(Device *device, const Program *program, const void *argument, cl_program *handle,
                  const BurnishObserver *observer)
 {
     const ProgramSource *source = program->source;
     const int64_t start = clock_ns();
     AVBPrint text;
     av_bprint_init(&text, 0, AV_BPRINT_SIZE_UNLIMITED);
-    av_bprintf(&text, "#define WIDE %d\n#define PTX %d\n%s", device->wide, device->ptx, vector_cl);
+    if (source->texts[0])
+        av_bprintf(&text, "#define WIDE %d\n#define PTX %d\n%s", device->wide, device->ptx,
+                   vector_cl);
     int status = source->generate ? source->generate(&text, argument) : 0;
     for (size_t i = 0; i < FF_ARRAY_ELEMS(source->texts) && source->texts[i]; i++)
         av_bprintf(&text, "%s", source->texts[i]);
     if (status < 0 || !av_bprint_is_complete(&text))
         status = report_no_memory(observer);
     else
-        status = load_or_compile(device, program, text.str, observer);
+        status = load_or_compile(device, program, text.str, handle, observer);
     av_bprint_finalize(&text, NULL);
     report_span(observer, BURNISH_WORK_BUILD, start);
     return status;
 }
 
-static int find_or_build(Device *device, const ProgramSource *source, const char *options,
-                         const void *argument, cl_program *handle, const BurnishObserver *observer)
+// The functions from here on are called with the lock held.
+
+// What points to the program in the list; or to the list's end.
+static Program **find(Device *device, const ProgramSource *source, const char *options)
 {
-    Program *program = device->programs;
-    while (program && (program->source != source || strcmp(program->options, options) != 0))
-        program = program->next;
-    if (!program) {
-        const size_t length = strlen(options) + 1;
-        program = av_mallocz(sizeof *program + length);
-        if (!program)
-            return report_no_memory(observer);
-        program->source = source;
-        memcpy(program->options, options, length);
-        const int status = build(device, program, argument, observer);
-        if (status < 0) {
-            av_free(program);
-            return status;
-        }
-        program->next = device->programs;
-        device->programs = program;
+    Program **place = &device->programs;
+    while (*place && ((*place)->source != source || strcmp((*place)->options, options) != 0))
+        place = &(*place)->next;
+    return place;
+}
+
+static void forget(Program **place)
+{
+    Program *program = *place;
+    *place = program->next;
+    if (program->handle)
+        clReleaseProgram(program->handle);
+    av_free(program);
+}
+
+static void forget_least_used(Device *device)
+{
+    int count = 0;
+    for (Program **place = &device->programs; *place;) {
+        if (++count > KEPT_PROGRAMS && (*place)->handle)
+            forget(place);
+        else
+            place = &(*place)->next;
     }
-    *handle = program->handle;
-    return 0;
+}
+
+// It lets go of the lock meanwhile.
+static int add(Device *device, const ProgramSource *source, const char *options,
+               const void *argument, const BurnishObserver *observer)
+{
+    const size_t length = strlen(options) + 1;
+    Program *program = av_mallocz(sizeof *program + length);
+    if (!program)
+        return report_no_memory(observer);
+    program->source = source;
+    memcpy(program->options, options, length);
+    *find(device, source, options) = program;
+
+    cl_program handle = NULL;
+    pthread_mutex_unlock(&device->program_lock);
+    const int status = build(device, program, argument, &handle, observer);
+    pthread_mutex_lock(&device->program_lock);
+    if (status < 0)
+        forget(find(device, source, options));
+    else
+        program->handle = handle;
+    pthread_cond_broadcast(&device->program_built);
+    return status;
+}
+
+static cl_program use(Device *device, Program **place)
+{
+    Program *program = *place;
+    *place = program->next;
+    program->next = device->programs;
+    device->programs = program;
+    forget_least_used(device);
+    clRetainProgram(program->handle);
+    return program->handle;
 }
 
 int program_get(Device *device, const ProgramSource *source, const char *options,
                 const void *argument, cl_program *program, const BurnishObserver *observer)
 {
+    int status = 0;
+    *program = NULL;
     pthread_mutex_lock(&device->program_lock);
-    const int status = find_or_build(device, source, options, argument, program, observer);
+    while (!*program && status >= 0) {
+        Program **place = find(device, source, options);
+        if (!*place)
+            status = add(device, source, options, argument, observer);
+        else if ((*place)->handle)
+            *program = use(device, place);
+        else
+            pthread_cond_wait(&device->program_built, &device->program_lock);
+    }
     pthread_mutex_unlock(&device->program_lock);
     return status;
 }
 
 void program_forget_all(Device *device)
 {
-    while (device->programs) {
-        Program *program = device->programs;
-        device->programs = program->next;
-        clReleaseProgram(program->handle);
-        av_free(program);
-    }
+    while (device->programs)
+        forget(&device->programs);
 }

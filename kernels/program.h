@@ -11,11 +11,16 @@ typedef struct ProgramSource {
     const char *name;
     const char *texts[4]; // compiled in this order, after vector.cl
     // Optional: writes what goes ahead of the texts. What it writes must follow from the build
-    // options.
+    // options. Without texts it is a user's program, and gets no vector.cl.
     int (*generate)(AVBPrint *code, const void *argument);
 } ProgramSource;
 
-// The program belongs to the device. Any thread may call this.
+enum {
+    KEPT_PROGRAMS = 128 // on a device; the longest unused goes first
+};
+
+// The caller releases the program. Any thread may call this, and waits for no other program's
+// build.
 int program_get(Device *device, const ProgramSource *source, const char *options,
                 const void *argument, cl_program *program, const BurnishObserver *observer);
 

@@ -1,85 +1,18 @@
 #include "chain.h"
 
+#include "catalogue.h"
+
 #include <libavformat/avformat.h>
 #include <libavutil/avstring.h>
 #include <libavutil/mem.h>
-#include <math.h>
 #include <string.h>
 
 #define BLANKS " \t\r\n"
-
-typedef struct TableFile {
-    OutputFile file;
-    Table table;
-} TableFile;
-
-static BurnishFilterInfo public_info(const Filter *filter)
-{
-    return (BurnishFilterInfo){filter->name, filter->summary, filter->example, filter->notes,
-                               filter->options};
-}
-
-static int find_filter(const char *name, const Filter **filter, const BurnishObserver *observer)
-{
-    char known[1024] = "";
-    for (int i = 0; (*filter = filter_at(i)); i++) {
-        if (!strcmp((*filter)->name, name))
-            return 0;
-        av_strlcatf(known, sizeof known, "%s%s", i ? ", " : "", (*filter)->name);
-    }
-    report_error(observer, 0, "there is no filter '%s'; the filters are %s", name, known);
-    return AVERROR(EINVAL);
-}
-
-bool burnish_filter_at(int index, BurnishFilterInfo *info)
-{
-    const Filter *filter = filter_at(index);
-    if (filter)
-        *info = public_info(filter);
-    return filter;
-}
-
-int burnish_filter_find(const char *name, BurnishFilterInfo *info, const BurnishObserver *observer)
-{
-    const Filter *filter = NULL;
-    const int status = find_filter(name, &filter, observer);
-    if (status >= 0)
-        *info = public_info(filter);
-    return status;
-}
-
-static char **text_of(const Link *link, const AVOption *option)
-{
-    return (char **)((char *)link->options + option->offset);
-}
+#define GRAPH_MARKS "[];"
 
 int chain_add(Chain *chain, const Filter *filter, const BurnishObserver *observer)
 {
-    Link *link = &chain->links[chain->count++];
-    *link = (Link){.filter = filter};
-    if (!filter->options)
-        return 0;
-    link->class = av_malloc(sizeof *link->class);
-    link->options = link->class ? av_mallocz(filter->options_size) : NULL;
-    if (!link->options)
-        return report_no_memory(observer);
-    *link->class = (AVClass){.class_name = filter->name,
-                             .item_name = av_default_item_name,
-                             .option = filter->options,
-                             .version = LIBAVUTIL_VERSION_INT};
-    ((OptionsHeader *)link->options)->class = link->class;
-    av_opt_set_defaults(link->options);
-    // That call does not tell when it has no memory for a string.
-    for (const AVOption *option = filter->options; option->name; option++)
-        if (option->type == AV_OPT_TYPE_STRING && !*text_of(link, option))
-            return report_no_memory(observer);
-    return 0;
-}
-
-static void free_options(OptionsHeader *options)
-{
-    av_expr_free(options->enable);
-    av_opt_free(options);
+    return link_init(&chain->links[chain->count++], filter, observer);
 }
 
 void chain_uninit(Chain *chain)
@@ -87,40 +20,47 @@ void chain_uninit(Chain *chain)
     for (Link *link = chain->links; link < chain->links + chain->count; link++) {
         if (link->table)
             output_file_abandon(&link->table->file, false);
-        if (link->options)
-            free_options(link->options);
         av_free(link->table);
-        av_free(link->options);
-        av_free(link->class);
+        link_uninit(link);
     }
     chain->count = 0;
+}
+
+static int check_table_path(const Chain *chain, const Link *link, const char *path,
+                            const BurnishObserver *observer)
+{
+    // This also keeps a slip of the hand from replacing the input or the output.
+    const char *endings = link->host ? "txt,log,csv,xml,trf,sig,plt" : "csv";
+    if (!av_match_ext(path, endings) || strstr(path, "://"))
+        return report_error(observer, AVERROR(EINVAL),
+                            "%s writes only a file that ends in .%s, not '%s'", link_name(link),
+                            link->host ? "txt, .log, .csv, .xml, .trf, .sig or .plt" : endings,
+                            path);
+    for (const Link *other = chain->links; other < link; other++)
+        if (other->table && !strcmp(other->table->file.name, path))
+            return report_error(observer, AVERROR(EINVAL),
+                                "two filters would write %s; give each a file of its own", path);
+    return 0;
 }
 
 int chain_open_tables(Chain *chain, bool overwrite, const BurnishObserver *observer)
 {
     int status = 0;
     for (Link *link = chain->links; link < chain->links + chain->count && status >= 0; link++) {
-        const AVOption *option = av_opt_find(link->options, TABLE_OPTION, NULL, 0, 0);
-        const char *path = option ? *text_of(link, option) : "";
-        if (!*path)
+        const char *path = link_table_path(link);
+        if (!path)
             continue;
-        // This also keeps a slip of the hand from replacing the input or the output.
-        if (!av_match_ext(path, "csv") || strstr(path, "://"))
-            return report_error(observer, AVERROR(EINVAL),
-                                "%s: %s takes a file that ends in .csv, not '%s'",
-                                link->filter->name, TABLE_OPTION, path);
-        for (const Link *other = chain->links; other < link; other++)
-            if (other->table && !strcmp(other->table->file.name, path))
-                return report_error(observer, AVERROR(EINVAL),
-                                    "two filters would write %s; give each a file of its own",
-                                    path);
+        status = check_table_path(chain, link, path, observer);
+        if (status < 0)
+            return status;
         link->table = av_mallocz(sizeof *link->table);
         if (!link->table)
             return report_no_memory(observer);
         status =
             output_file_open(&link->table->file, path, overwrite, (const char *[]){NULL}, observer);
         link->table->table.io = link->table->file.io;
-        ((OptionsHeader *)link->options)->table = &link->table->table;
+        if (link->options)
+            ((OptionsHeader *)link->options)->table = &link->table->table;
     }
     return status;
 }
@@ -129,158 +69,63 @@ int chain_commit_tables(Chain *chain)
 {
     int status = 0;
     for (Link *link = chain->links; link < chain->links + chain->count && status >= 0; link++) {
-        if (link->table) {
-            status = output_file_commit(&link->table->file);
-            av_freep(&link->table);
+        if (!link->table)
+            continue;
+        status = output_file_commit(&link->table->file);
+        av_freep(&link->table);
+        if (link->options)
             ((OptionsHeader *)link->options)->table = NULL;
-        }
     }
     return status;
 }
 
-// Skips other names for the same option, and the names of values. NULL past the last.
-static const AVOption *next_option(const AVOption *option)
-{
-    while (option->name && !option->help)
-        option++;
-    return option->name ? option : NULL;
-}
-
-static int report_unknown_option(const Filter *filter, const char *name,
-                                 const BurnishObserver *observer)
-{
-    char known[1024] = "";
-    for (const AVOption *option = filter->options; (option = next_option(option)); option++)
-        av_strlcatf(known, sizeof known, "%s, ", option->name);
-    return report_error(observer, AVERROR(EINVAL),
-                        "%s has no option '%s'; its options are %senable", filter->name, name,
-                        known);
-}
-
-static int report_bad_value(const Filter *filter, const AVOption *option, const char *value,
-                            const BurnishObserver *observer)
-{
-    char expected[256] = "";
-    for (const AVOption *choice = filter->options; option->unit && choice->name; choice++)
-        if (choice->type == AV_OPT_TYPE_CONST && !strcmp(choice->unit, option->unit))
-            av_strlcatf(expected, sizeof expected, "%s%s", *expected ? " or " : "", choice->name);
-    if (!*expected)
-        av_strlcatf(expected, sizeof expected, "a number from %g to %g", option->min, option->max);
-    return report_error(observer, AVERROR(EINVAL), "%s: %s takes %s, not '%s'", filter->name,
-                        option->name, expected, value);
-}
-
-static int set_enable(const Filter *filter, OptionsHeader *options, const char *text,
+static int add_preset(Chain *chain, const Preset *preset, const char *level,
                       const BurnishObserver *observer)
 {
-    static const char *const names[] = {[ENABLE_TIME] = "t",
-                                        [ENABLE_NUMBER] = "n",
-                                        [ENABLE_WIDTH] = "w",
-                                        [ENABLE_HEIGHT] = "h",
-                                        NULL};
-    AVExpr *enable = NULL;
-    if (av_expr_parse(&enable, text, names, NULL, NULL, NULL, NULL, 0, NULL) < 0)
-        return report_error(observer, AVERROR(EINVAL),
-                            "%s: enable takes an expression of t, n, w and h, in quotes if it has "
-                            "commas, as in enable='between(t,10,20)'; not '%s'",
-                            filter->name, text);
-    av_expr_free(options->enable);
-    options->enable = enable;
-    return 0;
-}
-
-static int set_option(const Filter *filter, void *options, const char *name, const char *value,
-                      const BurnishObserver *observer)
-{
-    if (!strcmp(name, "enable"))
-        return set_enable(filter, options, value, observer);
-    const AVOption *option = av_opt_find(options, name, NULL, 0, 0);
-    if (!option)
-        return report_unknown_option(filter, name, observer);
-    const int status = av_opt_set(options, name, value, 0);
-    if (option->type == AV_OPT_TYPE_STRING)
-        return status < 0 ? report_no_memory(observer) : 0;
-    // libavutil's own range check lets NaN through.
-    double number = 0;
-    av_opt_get_double(options, name, 0, &number);
-    const bool is_valid = status >= 0 && number >= option->min && number <= option->max;
-    return is_valid ? 0 : report_bad_value(filter, option, value, observer);
-}
-
-static int prepare(const Filter *filter, void *options, const BurnishObserver *observer)
-{
-    return filter->prepare ? filter->prepare(options, observer) : 0;
-}
-
-int link_set(const Link *link, const char *option, const char *value,
-             const BurnishObserver *observer)
-{
-    const Filter *filter = link->filter;
-    if (!strcmp(option, TABLE_OPTION))
-        return report_error(observer, AVERROR(EINVAL), "%s: %s cannot change while it runs",
-                            filter->name, option);
-    if (!strcmp(option, "enable"))
-        return set_enable(filter, link->options, value, observer);
-    OptionsHeader *trial = av_memdup(link->options, filter->options_size);
-    if (!trial)
-        return report_no_memory(observer);
-    int status = av_opt_copy(trial, link->options) < 0 ? report_no_memory(observer) : 0;
-    if (status >= 0)
-        status = set_option(filter, trial, option, value, observer);
-    if (status >= 0)
-        status = prepare(filter, trial, observer);
-    av_opt_free(status < 0 ? trial : link->options);
-    if (status >= 0)
-        memcpy(link->options, trial, filter->options_size);
-    av_free(trial);
+    const int first = chain->count;
+    const char *text = preset_chain(preset, level, observer);
+    const int status = text ? chain_parse(chain, text, observer) : AVERROR(EINVAL);
+    for (int i = first; i < chain->count; i++)
+        chain->links[i].preset = preset->name;
     return status;
 }
 
-static int parse_options(const Link *link, const char *text, const BurnishObserver *observer)
+static int add_named(Chain *chain, const char *name, const char *options,
+                     const BurnishObserver *observer)
 {
-    const AVOption *positional = link->filter->options;
-    int status = 0;
-    while (*text && status >= 0) {
-        char *key = NULL;
-        char *value = NULL;
-        if (av_opt_get_key_value(&text, "=", ":", AV_OPT_FLAG_IMPLICIT_KEY, &key, &value) < 0)
-            return report_no_memory(observer);
-        if (key) {
-            positional = NULL;
-            status = set_option(link->filter, link->options, key, value, observer);
-        } else if (positional) {
-            status = set_option(link->filter, link->options, positional->name, value, observer);
-            positional = next_option(positional + 1);
-        } else {
-            status = report_error(observer, AVERROR(EINVAL),
-                                  "%s: the value '%s' belongs to no option; write NAME=%s",
-                                  link->filter->name, value, value);
-        }
-        av_free(key);
-        av_free(value);
-        text += *text == ':';
-    }
-    return status < 0 ? status : prepare(link->filter, link->options, observer);
+    Entry entry;
+    int status = catalogue_find(name, &entry, observer);
+    if (status < 0)
+        return status;
+    if (entry.preset)
+        return add_preset(chain, entry.preset, options, observer);
+    if (chain->count == BURNISH_MAX_FILTERS)
+        return report_error(observer, AVERROR(EINVAL), "a chain holds at most %d filters",
+                            BURNISH_MAX_FILTERS);
+    if (entry.filter)
+        status = chain_add(chain, entry.filter, observer);
+    else
+        chain->links[chain->count++] = (Link){.host = entry.host};
+    return status < 0 ? status : link_parse(&chain->links[chain->count - 1], options, observer);
 }
 
 static int parse_filter(Chain *chain, const char **text, const BurnishObserver *observer)
 {
-    if (chain->count == BURNISH_MAX_FILTERS)
-        return report_error(observer, AVERROR(EINVAL), "a chain holds at most %d filters",
-                            BURNISH_MAX_FILTERS);
-    char *name = av_get_token(text, "=,");
+    char *name = av_get_token(text, "=," GRAPH_MARKS);
     *text += **text == '=';
-    char *options = av_get_token(text, ",");
-    const Filter *filter = NULL;
-    int status = AVERROR(ENOMEM);
-    if (name && options)
-        status = find_filter(name, &filter, observer);
+    char *options = av_get_token(text, "," GRAPH_MARKS);
+    int status = 0;
+    if (!name || !options)
+        status = report_no_memory(observer);
+    else if (strspn(*text, GRAPH_MARKS))
+        status =
+            report_error(observer, AVERROR(EINVAL),
+                         "'%c' belongs to a graph with several inputs or branches, and a chain "
+                         "is one row of filters; run such a graph in ffmpeg and pipe it in, "
+                         "or quote the value that holds the '%c'",
+                         **text, **text);
     else
-        report_no_memory(observer);
-    if (status >= 0)
-        status = chain_add(chain, filter, observer);
-    if (status >= 0 && chain->links[chain->count - 1].options)
-        status = parse_options(&chain->links[chain->count - 1], options, observer);
+        status = add_named(chain, name, options, observer);
     av_free(name);
     av_free(options);
     return status;
@@ -294,6 +139,18 @@ int chain_parse(Chain *chain, const char *text, const BurnishObserver *observer)
         text += *text == ',';
     }
     return status;
+}
+
+char *chain_text(const Chain *chain)
+{
+    AVBPrint text;
+    av_bprint_init(&text, 0, AV_BPRINT_SIZE_UNLIMITED);
+    for (const Link *link = chain->links; link < chain->links + chain->count; link++)
+        if (!link->is_off && link->filter != &display_filter)
+            link_print(link_name(link), link->given, &text);
+    char *result = NULL;
+    av_bprint_finalize(&text, av_bprint_is_complete(&text) ? &result : NULL);
+    return result;
 }
 
 int burnish_chain_check(const char *chain, const BurnishObserver *observer)

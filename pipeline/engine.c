@@ -3,22 +3,8 @@
 #include "device_handle.h"
 #include "host_stage.h"
 #include "ring.h"
-#include "upright.h"
 
 #include <libavutil/mem.h>
-
-enum {
-    MAX_STAGES = BURNISH_MAX_FILTERS + 2
-};
-
-struct BurnishEngine {
-    BurnishObserver observer;
-    Chain chain;
-    Stage *stages[MAX_STAGES];
-    int stage_count;
-    int stages_ended; // how many, from the first, have been sent their end
-    AVFrame *passing;
-};
 
 int check_frame_size(const char *name, int width, int height, const BurnishObserver *observer)
 {
@@ -30,19 +16,21 @@ int check_frame_size(const char *name, int width, int height, const BurnishObser
                         width, height, BURNISH_MAX_SIDE, BURNISH_MAX_PIXELS / 1000000);
 }
 
-static int open_stages(BurnishEngine *engine, Device *device, int queues)
+// Neighbours of one kind share a stage.
+static int open_stages(BurnishEngine *engine, const BurnishEngineParams *params)
 {
     const BurnishObserver *observer = &engine->observer;
-    const Chain *chain = &engine->chain;
-    int status = host_stage_open(&engine->stages[engine->stage_count++], upright_graph, observer);
+    Chain *chain = &engine->chain;
+    int status =
+        host_stage_open(&engine->stages[engine->stage_count++], chain->links, 0, false, observer);
     for (int first = 0, end = 0; first < chain->count && status >= 0; first = end) {
-        const Link *link = &chain->links[first];
+        Link *link = &chain->links[first];
         Stage **stage = &engine->stages[engine->stage_count++];
-        end = first + 1;
-        while (link->filter && end < chain->count && chain->links[end].filter)
+        while (end < chain->count && !chain->links[end].host == !link->host)
             end++;
-        status = link->filter ? ring_open(stage, device, link, end - first, queues, observer)
-                              : host_stage_open(stage, link->host_graph, observer);
+        status = link->host ? host_stage_open(stage, link, end - first, params->has_sound, observer)
+                            : ring_open(stage, engine->device, link, end - first, params->queues,
+                                        observer);
     }
     return status;
 }
@@ -57,6 +45,8 @@ int engine_open(BurnishEngine **engine, Device *device, Chain *chain,
         return report_no_memory(observer);
     }
     self->observer = *observer;
+    self->device = device;
+    self->frame_rate = params->frame_rate;
     self->chain = *chain;
     chain->count = 0;
     self->passing = av_frame_alloc();
@@ -67,10 +57,18 @@ int engine_open(BurnishEngine **engine, Device *device, Chain *chain,
     if (status >= 0)
         status = chain_open_tables(&self->chain, params->overwrite, &self->observer);
     if (status >= 0)
-        status = open_stages(self, device, params->queues);
+        status = open_stages(self, params);
     if (status < 0)
         burnish_engine_close(engine);
     return status;
+}
+
+static bool needs_device(const Chain *chain)
+{
+    for (int i = 0; i < chain->count; i++)
+        if (chain->links[i].filter)
+            return true;
+    return false;
 }
 
 int burnish_engine_open(BurnishEngine **engine, const BurnishEngineParams *params)
@@ -81,7 +79,7 @@ int burnish_engine_open(BurnishEngine **engine, const BurnishEngineParams *param
     int status = chain_parse(&chain, params->chain, &params->observer);
     if (status >= 0 && params->for_display)
         status = chain_add(&chain, &display_filter, &params->observer);
-    if (status >= 0 && chain.count)
+    if (status >= 0 && needs_device(&chain))
         status = params->device ? device_from_handle(params->device, &device)
                                 : report_error(&params->observer, AVERROR(EINVAL),
                                                "filtering needs a device, and none was given");
@@ -91,10 +89,30 @@ int burnish_engine_open(BurnishEngine **engine, const BurnishEngineParams *param
     return status;
 }
 
+// Of the frames that go into stage `index`.
+static AVRational rate_before(const BurnishEngine *engine, int index)
+{
+    while (index-- > 0)
+        if (engine->stages[index]->output_rate.num)
+            return engine->stages[index]->output_rate;
+    return engine->frame_rate;
+}
+
+AVRational burnish_engine_frame_rate(const BurnishEngine *engine)
+{
+    return rate_before(engine, engine->stage_count);
+}
+
 static int send_to(BurnishEngine *engine, int index, const AVFrame *frame)
 {
+    Stage *stage = engine->stages[index];
+    stage->input_rate = rate_before(engine, index);
+    stage->first_number =
+        engine->frame_rate.num > 0
+            ? av_rescale_q(engine->first_number, stage->input_rate, engine->frame_rate)
+            : engine->first_number;
     engine->stages_ended += !frame;
-    return engine->stages[index]->send(engine->stages[index], frame);
+    return stage->send(stage, frame);
 }
 
 static bool takes_input(const BurnishEngine *engine, int index)
@@ -175,19 +193,12 @@ int burnish_engine_receive(BurnishEngine *engine, AVFrame *frame, bool wait)
     return committed < 0 ? committed : status;
 }
 
-void engine_restart(BurnishEngine *engine)
+void burnish_engine_reset(BurnishEngine *engine, int64_t next_frame)
 {
     for (int i = 0; i < engine->stage_count; i++)
         engine->stages[i]->restart(engine->stages[i]);
     engine->stages_ended = 0;
-}
-
-int burnish_engine_set(BurnishEngine *engine, int index, const char *option, const char *value)
-{
-    if (index < 0 || index >= engine->chain.count || !engine->chain.links[index].options)
-        return report_error(&engine->observer, AVERROR(EINVAL),
-                            "the chain has no filter number %d with options", index);
-    return link_set(&engine->chain.links[index], option, value, &engine->observer);
+    engine->first_number = next_frame;
 }
 
 void burnish_engine_close(BurnishEngine **engine)

@@ -3,14 +3,24 @@
 #define BURNISH_ENGINE_H
 
 #include "chain.h"
+#include "stage.h"
+
+struct BurnishEngine {
+    BurnishObserver observer;
+    Device *device; // that the rings hold
+    Chain chain;
+    Stage *stages[BURNISH_MAX_FILTERS + 2];
+    int stage_count;
+    int stages_ended; // how many, from the first, have been sent their end
+    AVFrame *passing;
+    AVRational frame_rate;
+    int64_t first_number; // of the first frame since the last reset
+};
 
 // As burnish_engine_open(), for a chain that is already parsed. It takes over `chain`, on failure
 // too, and ignores the device and chain in `params`.
 int engine_open(BurnishEngine **engine, Device *device, Chain *chain,
                 const BurnishEngineParams *params);
-
-// After AVERROR_EOF: takes a new stream, which the filters see nothing of the last one in.
-void engine_restart(BurnishEngine *engine);
 
 // Refuses a size past the limits; `name` says whose it is.
 int check_frame_size(const char *name, int width, int height, const BurnishObserver *observer);

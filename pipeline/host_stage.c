@@ -1,6 +1,9 @@
 #include "host_stage.h"
 
+#include "engine.h"
 #include "ffmpeg_compat.h"
+#include "host_advice.h"
+#include "upright.h"
 
 #include <libavfilter/buffersink.h>
 #include <libavfilter/buffersrc.h>
@@ -10,14 +13,21 @@
 
 typedef struct HostStage {
     Stage stage;
-    HostGraph *describe;
+    const Link *links;
+    int link_count;
+    bool has_sound;
     const BurnishObserver *observer;
+    Advice advice;
+
     AVFrame *waiting; // sent, but not yet in the graph
-    bool has_waiting, ended;
-    char *wanted;  // the graph that `waiting` needs; empty if it needs none
-    char *running; // that of `graph`
-    AVFilterGraph *graph;
-    AVFilterContext *source, *sink;
+    bool has_waiting, ended, has_met_fields;
+    int64_t taken; // since the restart
+
+    HostGraph graph;
+    char *running;   // its plan's text
+    char names[128]; // of its filters
+    bool has_run, is_draining;
+    bool keeps_durations; // libavfilter leaves them stale when it changes the rate or time base
 } HostStage;
 
 static bool has_room(const Stage *stage)
@@ -25,95 +35,185 @@ static bool has_room(const Stage *stage)
     return !((const HostStage *)stage)->has_waiting;
 }
 
-// The text names the input's shape too, so that any change gives another text.
-static char *describe_graph(const HostStage *host, const AVFrame *frame)
-{
-    AVBPrint filters;
-    av_bprint_init(&filters, 0, AV_BPRINT_SIZE_UNLIMITED);
-    host->describe(frame, &filters);
-    const AVRational time_base = frame->time_base.num ? frame->time_base : AV_TIME_BASE_Q;
-    char colour[64] = "";
-    if (BUFFER_FILTER_TAKES_COLOUR)
-        snprintf(colour, sizeof colour, ":colorspace=%d:range=%d", frame->colorspace,
-                 frame->color_range);
-    char *text = !filters.len
-                     ? av_strdup("")
-                     : av_asprintf("buffer@in=video_size=%dx%d:pix_fmt=%d:time_base=%d/%d:"
-                                   "pixel_aspect=%d/%d%s,%s,buffersink@out",
-                                   frame->width, frame->height, frame->format, time_base.num,
-                                   time_base.den, frame->sample_aspect_ratio.num,
-                                   FFMAX(frame->sample_aspect_ratio.den, 1), colour, filters.str);
-    av_bprint_finalize(&filters, NULL);
-    return text;
-}
-
 static int send(Stage *stage, const AVFrame *frame)
 {
     HostStage *host = (HostStage *)stage;
     host->ended = !frame;
-    av_freep(&host->wanted);
     if (!frame)
         return 0;
-    host->wanted = describe_graph(host, frame);
-    host->has_waiting = host->wanted && av_frame_ref(host->waiting, frame) >= 0;
+    host->has_met_fields |= frame_field_order(frame) != AV_FIELD_PROGRESSIVE;
+    extent_add(&host->advice.input, frame);
+    host->has_waiting = av_frame_ref(host->waiting, frame) >= 0;
     return host->has_waiting ? 0 : report_no_memory(host->observer);
 }
 
-static int build_graph(HostStage *host)
+// Such a filter would only delay progressive frames, and claim twice their rate.
+static bool waits_for_fields(const Link *link)
 {
-    av_free(host->running);
-    host->running = av_strdup(host->wanted);
-    host->graph = avfilter_graph_alloc();
-    if (!host->running || !host->graph)
-        return AVERROR(ENOMEM);
-    const int status = avfilter_graph_parse_ptr(host->graph, host->running, NULL, NULL, NULL);
-    if (status < 0)
-        return status;
-    host->source = avfilter_graph_get_filter(host->graph, "buffer@in");
-    host->sink = avfilter_graph_get_filter(host->graph, "buffersink@out");
-    return avfilter_graph_config(host->graph, NULL);
+    const AVDictionaryEntry *frames = av_dict_get(link->given, "deint", NULL, 0);
+    return frames && av_match_name(frames->value, "interlaced,1");
 }
 
-// Gives the graph what it needs next: the waiting frame, or its end if another must replace it.
-static int feed_graph(HostStage *host)
+// A guess from the size would change with the size, and older scalers know full range only by the
+// format.
+static void settle_colours(AVFrame *frame)
 {
-    if (!host->has_waiting && !host->ended)
+    frame->colorspace = frame_matrix(frame);
+    if (!BUFFER_FILTER_TAKES_COLOUR && frame_is_full_range(frame))
+        frame->format = format_full_range_twin(frame->format);
+}
+
+// For the waiting frame. The plan points into `turn`.
+static GraphPlan make_plan(HostStage *host, AVBPrint *turn)
+{
+    GraphPlan plan = {.frame = host->waiting, .rate = host->stage.input_rate};
+    av_bprint_init(turn, 0, AV_BPRINT_SIZE_AUTOMATIC);
+    if (!host->link_count)
+        upright_graph(host->waiting, turn);
+    plan.fixed = turn->len ? turn->str : NULL;
+    for (const Link *link = host->links; link < host->links + host->link_count; link++)
+        if (!link->is_off && (plan.count || host->has_met_fields || !waits_for_fields(link)))
+            plan.links[plan.count++] = link;
+    if (plan.count)
+        settle_colours(host->waiting);
+    return plan;
+}
+
+static void name_filters(HostStage *host, const GraphPlan *plan)
+{
+    av_strlcpy(host->names, plan->count ? "" : "upright", sizeof host->names);
+    for (int i = 0; i < plan->count; i++) {
+        const Link *link = plan->links[i];
+        av_strlcatf(host->names, sizeof host->names, "%s%s", i ? "," : "", link_name(link));
+        if (link->table && host->has_run)
+            report_warning(host->observer, "%s starts %s anew here, since its frames change",
+                           link_name(link), link_table_path(link));
+    }
+    host->has_run = true;
+}
+
+static int open_graph(HostStage *host, GraphPlan *plan)
+{
+    const AVFrame *frame = plan->frame;
+    name_filters(host, plan);
+    plan->first_number = host->stage.first_number + host->taken;
+    const int status = host_graph_open(&host->graph, plan);
+    if (status < 0)
+        return report_error(
+            host->observer, status, "%s cannot work on %dx%d %s frames with these options: %s",
+            plan->count ? link_name(graph_plan_blame(plan, NULL)) : host->names, frame->width,
+            frame->height, av_get_pix_fmt_name(frame->format), av_err2str(status));
+    advise_on_graph(&host->advice, plan, &host->graph);
+    const AVFilterContext *sink = host->graph.sink;
+    const AVRational rate = av_buffersink_get_frame_rate(sink);
+    host->stage.output_rate = rate.num > 0 && rate.den > 0 ? rate : plan->rate;
+    host->keeps_durations = !av_cmp_q(host->stage.output_rate, plan->rate) &&
+                            !av_cmp_q(av_buffersink_get_time_base(sink), frame->time_base);
+    return check_frame_size(host->names, av_buffersink_get_w(sink), av_buffersink_get_h(sink),
+                            host->observer);
+}
+
+static int check_filtering(const HostStage *host, int status)
+{
+    if (status >= 0)
+        return 0;
+    return report_error(host->observer, status, "%s failed on a frame: %s", host->names,
+                        av_err2str(status));
+}
+
+static int give_graph(HostStage *host, AVFrame *frame)
+{
+    host->is_draining = !frame;
+    host->has_waiting &= !frame;
+    host->taken += frame != NULL;
+    const int status = av_buffersrc_add_frame(host->graph.source, frame);
+    if (frame)
+        av_frame_unref(frame);
+    return status == AVERROR_EOF ? 0 : check_filtering(host, status);
+}
+
+// Moves the waiting frame into the graph, after ending one that does not suit it. Returns 1 if the
+// frame needs none.
+static int place_waiting(HostStage *host)
+{
+    AVBPrint turn;
+    GraphPlan plan = make_plan(host, &turn);
+    if (!plan.fixed && !plan.count)
+        return host->graph.graph ? give_graph(host, NULL) : 1;
+    char *wanted = graph_plan_text(&plan);
+    if (!wanted)
+        return report_no_memory(host->observer);
+    const bool is_new = !host->running || strcmp(wanted, host->running) != 0;
+    int status = 0;
+    if (is_new && host->graph.graph) {
+        status = give_graph(host, NULL);
+    } else if (is_new) {
+        FFSWAP(char *, host->running, wanted);
+        status = open_graph(host, &plan);
+    } else if (host->graph.graph) {
+        status = give_graph(host, host->waiting);
+    } else {
+        // The filters have ended the clip early, as `trim` does.
+        av_frame_unref(host->waiting);
+        host->has_waiting = false;
+    }
+    av_free(wanted);
+    return status;
+}
+
+static void finish_result(const HostStage *host, AVFrame *frame)
+{
+    const AVRational rate = host->stage.output_rate;
+    frame->time_base = av_buffersink_get_time_base(host->graph.sink);
+    if (rate.num && (!host->keeps_durations || !FRAME_DURATION(frame)))
+        FRAME_DURATION(frame) = av_rescale_q(1, av_inv_q(rate), frame->time_base);
+    // The input had a tag, so this is libswscale's own choice on the way back from RGB.
+    if (host->link_count && frame_matrix(frame) != frame->colorspace)
+        frame->colorspace =
+            frame_matrix(frame) == AVCOL_SPC_RGB ? AVCOL_SPC_RGB : AVCOL_SPC_SMPTE170M;
+}
+
+// AVERROR(EAGAIN) if the graph needs input, or has ended and been closed.
+static int take_result(HostStage *host, AVFrame *frame)
+{
+    const int64_t start = clock_ns();
+    const int status = av_buffersink_get_frame(host->graph.sink, frame);
+    const int64_t end = clock_ns();
+    const BurnishObserver *observer = host->observer;
+    if (status >= 0 && observer->span)
+        observer->span(observer->opaque,
+                       &(BurnishSpan){BURNISH_WORK_HOST_FILTER, host->names, -1, start, end});
+    if (status >= 0)
+        finish_result(host, frame);
+    if (status == AVERROR_EOF) {
+        host_graph_close(&host->graph);
+        if (host->is_draining)
+            av_freep(&host->running);
+    }
+    if (status == AVERROR_EOF || status == AVERROR(EAGAIN))
         return AVERROR(EAGAIN);
-    if (host->ended || strcmp(host->wanted, host->running) != 0)
-        return av_buffersrc_add_frame(host->source, NULL);
-    host->has_waiting = false;
-    return av_buffersrc_add_frame(host->source, host->waiting);
+    return check_filtering(host, status);
 }
 
 static int next_frame(HostStage *host, AVFrame *frame)
 {
     int status = 0;
-    while (status >= 0) {
-        if (host->graph) {
-            const int64_t start = clock_ns();
-            status = av_buffersink_get_frame(host->sink, frame);
-            if (status >= 0) {
-                frame->time_base = av_buffersink_get_time_base(host->sink);
-                report_span(host->observer, BURNISH_WORK_HOST_FILTER, start);
-                return 0;
-            }
-            if (status == AVERROR_EOF) {
-                avfilter_graph_free(&host->graph);
-                status = 0;
-            } else if (status == AVERROR(EAGAIN)) {
-                status = feed_graph(host);
-            }
-        } else if (!host->has_waiting) {
-            status = host->ended ? AVERROR_EOF : AVERROR(EAGAIN);
-        } else if (*host->wanted) {
-            status = build_graph(host);
-        } else {
-            av_frame_move_ref(frame, host->waiting);
-            host->has_waiting = false;
-            return 0;
-        }
+    while (status == 0) {
+        status = host->graph.graph ? take_result(host, frame) : AVERROR(EAGAIN);
+        if (status != AVERROR(EAGAIN))
+            return status;
+        if (host->has_waiting)
+            status = place_waiting(host);
+        else if (host->ended)
+            status = host->graph.graph ? give_graph(host, NULL) : AVERROR_EOF;
     }
-    return status;
+    if (status < 0)
+        return status;
+    av_frame_move_ref(frame, host->waiting);
+    host->has_waiting = false;
+    host->taken++;
+    host->stage.output_rate = host->stage.input_rate;
+    return 0;
 }
 
 static int receive(Stage *stage, AVFrame *frame, bool wait)
@@ -121,36 +221,48 @@ static int receive(Stage *stage, AVFrame *frame, bool wait)
     (void)wait;
     HostStage *host = (HostStage *)stage;
     const int status = next_frame(host, frame);
-    if (status >= 0 || status == AVERROR(EAGAIN) || status == AVERROR_EOF)
-        return status;
-    return report_error(host->observer, status, "libavfilter cannot run %s: %s",
-                        host->running ? host->running : "its graph", av_err2str(status));
+    if (status >= 0)
+        extent_add(&host->advice.output, frame);
+    if (status == AVERROR_EOF && host->has_sound)
+        advise_on_duration(&host->advice, host->links, host->link_count);
+    return status;
 }
 
 static void restart(Stage *stage)
 {
-    ((HostStage *)stage)->ended = false;
+    HostStage *host = (HostStage *)stage;
+    host_graph_close(&host->graph);
+    av_freep(&host->running);
+    av_frame_unref(host->waiting);
+    host->has_waiting = host->ended = host->has_met_fields = host->has_run = false;
+    host->taken = 0;
+    host->advice.input = host->advice.output = (Extent){0};
 }
 
 static void close_stage(Stage *stage)
 {
     HostStage *host = (HostStage *)stage;
-    avfilter_graph_free(&host->graph);
+    host_graph_close(&host->graph);
     av_frame_free(&host->waiting);
-    av_free(host->wanted);
     av_free(host->running);
     av_free(host);
 }
 
-int host_stage_open(Stage **stage, HostGraph *describe, const BurnishObserver *observer)
+int host_stage_open(Stage **stage, const Link *links, int link_count, bool has_sound,
+                    const BurnishObserver *observer)
 {
     HostStage *host = av_mallocz(sizeof *host);
     *stage = (Stage *)host;
     if (!host)
         return report_no_memory(observer);
-    host->stage = (Stage){has_room, send, receive, restart, close_stage};
-    host->describe = describe;
-    host->observer = observer;
-    host->waiting = av_frame_alloc();
+    *host = (HostStage){
+        .stage = {has_room, send, receive, restart, .close = close_stage},
+        .links = links,
+        .link_count = link_count,
+        .has_sound = has_sound,
+        .observer = observer,
+        .advice = {.observer = observer},
+        .waiting = av_frame_alloc(),
+    };
     return host->waiting ? 0 : report_no_memory(observer);
 }

@@ -3,10 +3,12 @@
 #ifndef BURNISH_HOST_STAGE_H
 #define BURNISH_HOST_STAGE_H
 
-#include "chain.h"
+#include "link.h"
 #include "stage.h"
 
-// The observer must outlive the stage. On failure too, `*stage` is NULL or to be closed.
-int host_stage_open(Stage **stage, HostGraph *describe, const BurnishObserver *observer);
+// Without links it turns frames upright. The links and the observer must outlive the stage. On
+// failure too, `*stage` is NULL or to be closed.
+int host_stage_open(Stage **stage, const Link *links, int link_count, bool has_sound,
+                    const BurnishObserver *observer);
 
 #endif

@@ -8,6 +8,7 @@
 // A second frame waits in each queue, so the device has work while the host sleeps between polls.
 enum {
     JOBS_PER_QUEUE = 2,
+    SPARE_KERNELS = 64,
     MAX_JOBS = BURNISH_MAX_QUEUES * JOBS_PER_QUEUE,
 };
 
@@ -24,13 +25,15 @@ typedef struct Ring {
     Transfer transfer;
     Queue queues[BURNISH_MAX_QUEUES];
     int queue_count;
+    Link unpacker;
     Step unpack;
     Step *steps;
     int step_count;
     Job jobs[MAX_JOBS];
     int queues_used, capacity; // fewer than there are if the frames are large
     int64_t started, retired;
-    bool draining;
+    bool has_begun, draining;
+    int kernel_limit; // 0 until a frame has shown how many the chain needs
 } Ring;
 
 int ring_default_queues(const Device *device)
@@ -107,16 +110,34 @@ static void fit_to_device(Ring *ring, const AVFrame *frame)
         queue_trim(&ring->queues[i]);
 }
 
+// Options that change leave kernels behind. Those in use come back from the device's programs.
+static void limit_kernels(Ring *ring)
+{
+    int count = 0;
+    for (const Kernel *kernel = ring->context.kernels; kernel; kernel = kernel->next)
+        count++;
+    if (!ring->kernel_limit) {
+        ring->kernel_limit = 2 * count + SPARE_KERNELS;
+    } else if (count > ring->kernel_limit) {
+        pass_context_uninit(&ring->context);
+        ring->kernel_limit = 0;
+    }
+}
+
 static int send(Stage *stage, const AVFrame *frame)
 {
     Ring *ring = (Ring *)stage;
     ring->draining = !frame;
     if (!frame)
         return 0;
+    for (int i = 0; i < ring->step_count && !ring->has_begun; i++)
+        ring->steps[i].number = stage->first_number;
+    ring->has_begun = true;
     Job *job = start_job(ring);
     Picture *uploaded = transfer_upload(&ring->transfer, &job->pass, frame);
     const int status = submit_job(ring, job, run_chain(ring, &job->pass, uploaded));
     fit_to_device(ring, frame);
+    limit_kernels(ring);
     return status;
 }
 
@@ -174,19 +195,16 @@ static void finish_jobs(Ring *ring)
 static void restart(Stage *stage)
 {
     Ring *ring = (Ring *)stage;
-    for (int i = 0; i < ring->step_count; i++) {
+    finish_jobs(ring);
+    for (int i = 0; i < ring->step_count; i++)
         step_uninit(&ring->steps[i]);
-        ring->steps[i].frames = 0;
-    }
-    ring->draining = false;
+    ring->has_begun = ring->draining = false;
 }
 
 static void close_ring(Stage *stage)
 {
     Ring *ring = (Ring *)stage;
-    finish_jobs(ring);
-    for (int i = 0; i < ring->step_count; i++)
-        step_uninit(&ring->steps[i]);
+    restart(stage);
     for (int i = 0; i < ring->queue_count; i++)
         queue_close(&ring->queues[i]);
     transfer_uninit(&ring->transfer);
@@ -196,18 +214,19 @@ static void close_ring(Stage *stage)
     av_free(ring);
 }
 
-int ring_open(Stage **stage, Device *device, const Link *links, int link_count, int queues,
+int ring_open(Stage **stage, Device *device, Link *links, int link_count, int queues,
               const BurnishObserver *observer)
 {
     Ring *ring = av_mallocz(sizeof *ring);
     *stage = (Stage *)ring;
     if (!ring)
         return report_no_memory(observer);
-    ring->stage = (Stage){has_room, send, receive, restart, close_ring};
+    ring->stage = (Stage){has_room, send, receive, restart, .close = close_ring};
     ring->context = (PassContext){.device = device_retain(device), .observer = observer};
     ring->queue_count = queues ? queues : ring_default_queues(device);
     ring->queues_used = ring->capacity = 1;
-    ring->unpack.filter = &unpack_filter;
+    ring->unpacker.filter = &unpack_filter;
+    ring->unpack.link = &ring->unpacker;
     transfer_init(&ring->transfer, device, observer);
 
     ring->steps = av_calloc((size_t)link_count, sizeof *ring->steps);
@@ -215,7 +234,7 @@ int ring_open(Stage **stage, Device *device, const Link *links, int link_count, 
         return report_no_memory(observer);
     ring->step_count = link_count;
     for (int i = 0; i < link_count; i++)
-        ring->steps[i] = (Step){.filter = links[i].filter, .options = links[i].options};
+        ring->steps[i] = (Step){.link = &links[i]};
     if (device->shares_memory)
         ring->steps[link_count - 1].output_pool = &ring->transfer.results;
 

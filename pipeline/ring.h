@@ -10,7 +10,7 @@ int ring_default_queues(const Device *device);
 
 // The links and the observer must outlive the ring. On failure too, `*stage` is NULL or to be
 // closed.
-int ring_open(Stage **stage, Device *device, const Link *links, int link_count, int queues,
+int ring_open(Stage **stage, Device *device, Link *links, int link_count, int queues,
               const BurnishObserver *observer);
 
 // The time that the kernels take for one frame on the device, when `repeats` run back to back.

@@ -13,9 +13,15 @@ struct Stage {
     int (*send)(Stage *stage, const AVFrame *frame);
     // As burnish_engine_receive().
     int (*receive)(Stage *stage, AVFrame *frame, bool wait);
-    // Once it has given its end: takes a new stream, and keeps its memory.
+    // Drops its frames, takes a new stream, and keeps its memory.
     void (*restart)(Stage *stage);
     void (*close)(Stage *stage);
+
+    // The engine sets these before it sends.
+    AVRational input_rate; // 0 if unknown
+    int64_t first_number;  // of the first frame since the restart
+
+    AVRational output_rate; // set by a stage that changes it
 };
 
 #endif

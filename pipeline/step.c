@@ -1,7 +1,5 @@
 #include "step.h"
 
-#include "chain.h"
-
 #include <math.h>
 #include <string.h>
 
@@ -35,7 +33,7 @@ static Picture *create_output(const Step *step, Pass *pass, const AVFrame *input
         pass_out_of_memory(pass);
         return output;
     }
-    const Filter *filter = step->filter;
+    const Filter *filter = step->link->filter;
     output->frame->format =
         filter->output_format ? filter->output_format(input->format) : input->format;
     output->frame->width = input->width;
@@ -47,7 +45,7 @@ static Picture *create_output(const Step *step, Pass *pass, const AVFrame *input
 static void gather_neighbours(const Step *step, Pass *pass, const Picture *neighbours[], int count,
                               int direction)
 {
-    Picture *const *current = &step->window[step->filter->past];
+    Picture *const *current = &step->window[step->link->filter->past];
     const AVFrame *frame = (*current)->frame;
     for (int i = 0; i < count; i++) {
         Picture *picture = current[direction * (i + 1L)];
@@ -64,10 +62,11 @@ static int64_t time_of(const AVFrame *frame)
     return is_known ? av_rescale_q(frame->pts, frame->time_base, AV_TIME_BASE_Q) : AV_NOPTS_VALUE;
 }
 
-static bool is_enabled(const OptionsHeader *header, const FilterFrames *frames)
+static bool is_enabled(const Link *link, const FilterFrames *frames)
 {
-    if (!header || !header->enable)
-        return true;
+    const OptionsHeader *header = link->options;
+    if (link->is_off || !header || !header->enable)
+        return !link->is_off;
     const AVFrame *frame = frames->input->frame;
     // As FFmpeg computes the time, so that a frame exactly on a limit falls on the same side.
     const double values[] = {
@@ -82,10 +81,10 @@ static bool is_enabled(const OptionsHeader *header, const FilterFrames *frames)
 
 static Picture *run_filter(Step *step, Pass *pass, Picture *input)
 {
-    const Filter *filter = step->filter;
+    const Filter *filter = step->link->filter;
     const AVFrame *frame = input->frame;
     Picture *output = create_output(step, pass, frame);
-    FilterFrames frames = {input, output, .number = step->frames++, .time_us = time_of(frame)};
+    FilterFrames frames = {input, output, .number = step->number++, .time_us = time_of(frame)};
     if (filter->future)
         pass_await(pass, input);
     gather_neighbours(step, pass, frames.past, filter->past, -1);
@@ -97,8 +96,8 @@ static Picture *run_filter(Step *step, Pass *pass, Picture *input)
     }
 
     pass->filter_name = filter->name;
-    if (pass->status >= 0 && is_enabled(step->options, &frames))
-        filter->run(pass, step->options, &frames);
+    if (pass->status >= 0 && is_enabled(step->link, &frames))
+        filter->run(pass, step->link->options, &frames);
     else if (pass->status >= 0)
         filter_each_plane(pass, NULL, &frames, 0, NULL);
     pass_drop_scratch(pass, NULL);
@@ -107,6 +106,7 @@ static Picture *run_filter(Step *step, Pass *pass, Picture *input)
     if (frames.to_carry)
         pass_publish(pass, frames.to_carry);
     step->carried = frames.to_carry;
+    step->link->recurses |= frames.to_carry != NULL;
     step->carried_format = frame->format;
     step->carried_width = frame->width;
     step->carried_height = frame->height;
@@ -117,11 +117,11 @@ static Picture *run_filter(Step *step, Pass *pass, Picture *input)
 
 Picture *step_advance(Step *step, Pass *pass, Picture *input)
 {
-    const int newest = step->filter->past + step->filter->future;
+    const int newest = step->link->filter->past + step->link->filter->future;
     if (input && newest > 0)
         pass_publish(pass, input);
     step->window[newest] = input;
-    Picture *current = step->window[step->filter->past];
+    Picture *current = step->window[step->link->filter->past];
     Picture *output = current && pass->status >= 0 ? run_filter(step, pass, current) : NULL;
 
     picture_release(&step->window[0]);
@@ -132,8 +132,8 @@ Picture *step_advance(Step *step, Pass *pass, Picture *input)
 
 bool step_is_waiting(const Step *step)
 {
-    for (int i = 0; i < step->filter->future; i++)
-        if (step->window[step->filter->past + i])
+    for (int i = 0; i < step->link->filter->future; i++)
+        if (step->window[step->link->filter->past + i])
             return true;
     return false;
 }

@@ -2,16 +2,15 @@
 #ifndef BURNISH_STEP_H
 #define BURNISH_STEP_H
 
-#include "filter.h"
 #include "host_pool.h"
+#include "link.h"
 
 typedef struct Step {
-    const Filter *filter;
-    const void *options;
+    Link *link;
     HostPool *output_pool; // set if the filter writes straight into host frames
     // Oldest first; the frame to filter is at filter->past.
     Picture *window[2 * MAX_REACH + 1];
-    int64_t frames; // that it has filtered
+    int64_t number; // of the next frame that it filters
     Picture *carried;
     int carried_format, carried_width, carried_height; // of the frame that left it
 } Step;

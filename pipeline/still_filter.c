@@ -106,7 +106,7 @@ static int run_engine(BurnishEngine *engine, AVFrame *frame, const BurnishObserv
     av_frame_free(&extra);
     if (status != AVERROR_EOF)
         return status;
-    engine_restart(engine);
+    burnish_engine_reset(engine, 0);
     return frame->buf[0] ? 0 : report_error(observer, AVERROR(EINVAL), "the chain gave no picture");
 }
 

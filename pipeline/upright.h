@@ -5,7 +5,8 @@
 #include <libavutil/bprint.h>
 #include <libavutil/frame.h>
 
-// A HostGraph. It writes nothing for a frame that is upright, or tilted by other than right angles.
+// Writes the libavfilter chain that does it: nothing for a frame that is upright, or tilted by
+// other than right angles.
 void upright_graph(const AVFrame *frame, AVBPrint *graph);
 
 #endif

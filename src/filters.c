@@ -64,18 +64,40 @@ static void print_filter(const BurnishFilterInfo *filter, bool markdown)
     printf("\n%s\n\nExample: `-vf %s`\n", filter->notes, filter->example);
 }
 
+static void print_preset(const BurnishFilterInfo *preset, bool markdown)
+{
+    printf(markdown ? "\n## %s\n\n%s.\n\n| preset | chain |\n|---|---|\n" : "%s: %s.\n\n",
+           preset->name, preset->summary);
+    for (int i = 0; i < BURNISH_PRESET_LEVELS; i++)
+        printf(markdown ? "| `%s=%s` | `%s` |\n" : "  %s=%s\n      %s\n", preset->name,
+               preset->levels[i].name, preset->levels[i].chain);
+    printf("\nThe default is medium: `-vf %s`\n", preset->name);
+}
+
+static void print_entry(const BurnishFilterInfo *entry, bool markdown)
+{
+    if (entry->levels)
+        print_preset(entry, markdown);
+    else if (entry->options)
+        print_filter(entry, markdown);
+    else
+        printf("%s: %s\n\nThis is FFmpeg's filter, and runs on the host. `ffmpeg -h filter=%s` "
+               "lists its options.\n",
+               entry->name, entry->summary ? entry->summary : "", entry->name);
+}
+
 static void print_all(bool markdown)
 {
     if (markdown)
         printf("# Filters\n\nWritten by `burnish filters --markdown`. Options are in the order of "
-               "their positional form. [The command](command.md#chains) has the rules that all "
+               "their positional form. [Chains](chains.md) has the rules that all "
                "filters share.\n");
     BurnishFilterInfo filter;
     for (int i = 0; burnish_filter_at(i, &filter); i++) {
         if (markdown)
-            print_filter(&filter, true);
+            print_entry(&filter, true);
         else
-            printf("%-13s%s\n", filter.name, filter.summary);
+            printf("%-14s%s%s\n", filter.name, filter.levels ? "Preset. " : "", filter.summary);
     }
 }
 
@@ -88,7 +110,7 @@ int run_filters(Arguments *arguments)
         if (burnish_filter_find(arguments->operands[i], &filter,
                                 &(BurnishObserver){.message = print_message}) < 0)
             return EXIT_USAGE;
-        print_filter(&filter, arguments->markdown);
+        print_entry(&filter, arguments->markdown);
     }
     return EXIT_SUCCESS;
 }

@@ -1,8 +1,10 @@
 #include "stats.h"
 
 #include <inttypes.h>
+#include <libavutil/avstring.h>
 #include <libavutil/common.h>
 #include <stdio.h>
+#include <string.h>
 
 static const Resource resource_of[BURNISH_WORK_COUNT] = {
     [BURNISH_WORK_READ] = RESOURCE_DECODER,     [BURNISH_WORK_DECODE] = RESOURCE_DECODER,
@@ -29,25 +31,35 @@ void stats_add(Stats *stats, const BurnishSpan *span)
     *until = FFMAX(*until, span->end_ns);
 
     int row = 0;
-    while (row < stats->row_count && stats->rows[row].name != span->name)
+    while (row < stats->row_count &&
+           (stats->rows[row].work != span->work || strcmp(stats->rows[row].name, span->name) != 0))
         row++;
     if (row == FF_ARRAY_ELEMS(stats->rows))
         return;
-    if (row == stats->row_count)
-        stats->rows[stats->row_count++] = (StatsRow){.work = span->work, .name = span->name};
+    if (row == stats->row_count) {
+        stats->rows[stats->row_count++].work = span->work;
+        av_strlcpy(stats->rows[row].name, span->name, sizeof stats->rows[row].name);
+    }
     stats->rows[row].count++;
     stats->rows[row].total_ns += span->end_ns - span->start_ns;
 }
 
 void stats_print(const Stats *stats, double seconds)
 {
-    fprintf(stderr, "%-16s%10s%12s%8s\n", "stage", "calls", "total ms", "share");
+    static const char on_host[] = " (libavfilter)";
+    int width = 16;
+    for (const StatsRow *row = stats->rows; row < stats->rows + stats->row_count; row++)
+        if (row->work == BURNISH_WORK_HOST_FILTER)
+            width = FFMAX(width, (int)(strlen(row->name) + strlen(on_host)));
+    fprintf(stderr, "%-*s%10s%12s%8s\n", width, "stage", "calls", "total ms", "share");
     for (BurnishWork work = 0; work < BURNISH_WORK_COUNT; work++) {
         for (const StatsRow *row = stats->rows; row < stats->rows + stats->row_count; row++) {
             const double total = (double)row->total_ns / 1e9;
             if (row->work == work)
-                fprintf(stderr, "%-16s%10" PRId64 "%12.1f%7.0f%%\n", row->name, row->count,
-                        total * 1e3, 100 * total / seconds);
+                fprintf(stderr, "%s%-*s%10" PRId64 "%12.1f%7.0f%%\n", row->name,
+                        FFMAX(width - (int)strlen(row->name), 0),
+                        work == BURNISH_WORK_HOST_FILTER ? on_host : "", row->count, total * 1e3,
+                        100 * total / seconds);
         }
     }
     Resource busiest = 0;

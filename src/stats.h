@@ -6,7 +6,7 @@
 
 typedef struct StatsRow {
     BurnishWork work;
-    const char *name;
+    char name[128];
     int64_t count, total_ns;
 } StatsRow;
 
@@ -24,7 +24,7 @@ typedef enum Resource {
 
 // Zeroed is ready for use.
 typedef struct Stats {
-    StatsRow rows[BURNISH_WORK_COUNT + BURNISH_MAX_FILTERS];
+    StatsRow rows[BURNISH_WORK_COUNT + 2 * BURNISH_MAX_FILTERS];
     int row_count;
     int64_t busy_ns[RESOURCE_COUNT], busy_until_ns[RESOURCE_COUNT];
 } Stats;

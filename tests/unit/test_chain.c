@@ -52,7 +52,7 @@ static void mistakes_are_named(void **state)
         {"convolution=0mode=round", "square or row or column", "round"},
         {"convolution='1 1 1 1 0,5 1 1 1 1'", "point", "'0,5'"},
         {"convolution=1 1 1 1 nan 1 1 1 1", "0m", "nan"},
-        {"convolution=1};kernel", "0m", "'1};kernel'"},
+        {"convolution='1};kernel'", "0m", "'1};kernel'"},
         {"convolution=-40000 80001 -40000:0mode=row", "rounding errors", "0rdiv"},
         {"convolution=0m=", "0m has 0", "9, 25"},
         {"autolevels=60:40", "low", "high"},
@@ -89,6 +89,11 @@ static void every_example_parses(void **state)
     (void)state;
     BurnishFilterInfo filter;
     for (int i = 0; burnish_filter_at(i, &filter); i++) {
+        for (int level = 0; filter.levels && level < BURNISH_PRESET_LEVELS; level++)
+            assert_int_equal(burnish_chain_check(filter.levels[level].chain, &loud), 0);
+        // The command's tests run the example that needs a file.
+        if (filter.levels || !strcmp(filter.name, "opencl"))
+            continue;
         assert_true(av_strstart(filter.example, filter.name, NULL));
         assert_int_equal(burnish_chain_check(filter.example, &loud), 0);
     }

@@ -33,6 +33,8 @@ static void a_program_is_built_once(void **state)
     assert_ptr_equal(programs[0], programs[2]);
     assert_ptr_not_equal(programs[0], programs[1]);
     assert_int_equal(record.spans[BURNISH_WORK_BUILD], 2);
+    for (int i = 0; i < 3; i++)
+        clReleaseProgram(programs[i]);
 }
 
 static void each_key_has_its_own_file(void **state)

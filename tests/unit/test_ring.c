@@ -129,12 +129,6 @@ static void temporal_filters_see_the_right_frames(void **state)
     free_frames(expected, FRAMES);
 }
 
-static void drop_crop_and_widen(const AVFrame *frame, AVBPrint *graph)
-{
-    (void)frame;
-    av_bprintf(graph, "select='not(mod(pts,2))',crop=33:ih:0:0,format=gray16");
-}
-
 static void a_host_stage_may_change_size_layout_and_count(void **state)
 {
     (void)state;
@@ -156,8 +150,10 @@ static void a_host_stage_may_change_size_layout_and_count(void **state)
     FOR_EACH_DEVICE (device) {
         Chain chain = {0};
         assert_int_equal(chain_add(&chain, &window_filter, &loud), 0);
-        chain.links[chain.count++] = (Link){.host_graph = drop_crop_and_widen};
-        assert_int_equal(chain_parse(&chain, "median", &loud), 0);
+        assert_int_equal(chain_parse(&chain,
+                                     "select='not(mod(pts,2))',crop=33:ih:0:0,format=gray16,median",
+                                     &loud),
+                         0);
         check_clip(device, &chain, 3, inputs, expected, FRAMES / 2);
     }
     free_frames(inputs, FRAMES);
@@ -345,7 +341,7 @@ static void a_restart_forgets_the_last_stream(void **state)
         assert_int_equal(run_engine(engine, frames, 1, &frames[1], 1), 1);
         assert_frames_equal(frames[1], frames[0]);
         free_frames(frames, 2);
-        engine_restart(engine);
+        burnish_engine_reset(engine, 0);
     }
     burnish_engine_close(&engine);
 }

@@ -1,0 +1,116 @@
+#include "host_advice.h"
+
+#include "ffmpeg_compat.h"
+
+#include <libavutil/avstring.h>
+#include <math.h>
+
+#define SCALERS "scale,zscale,epx,hqx,super2xsai,xbr"
+#define FIELD_REMOVERS                                                                             \
+    "bwdif,yadif,w3fdif,estdif,nnedi,kerndeint,mcdeint,pp,fieldmatch,pullup,detelecine,field,"     \
+    "separatefields,setfield,setparams,il"
+#define TIME_CHANGERS "setpts,trim,select,loop,tpad,thumbnail,tile,mpdecimate,palettegen,metadata"
+
+static int depth_of(int format)
+{
+    return av_pix_fmt_desc_get(format)->comp[0].depth;
+}
+
+static int input_depth(const HostGraph *graph)
+{
+    return depth_of(graph->source->outputs[0]->format);
+}
+
+static int least_depth(const HostGraph *graph)
+{
+    int least = input_depth(graph);
+    for (unsigned i = 0; i < graph->graph->nb_filters; i++)
+        if (graph->graph->filters[i]->nb_outputs)
+            least = FFMIN(least, depth_of(graph->graph->filters[i]->outputs[0]->format));
+    return least;
+}
+
+static bool lowers_depth(const HostGraph *graph)
+{
+    return least_depth(graph) < input_depth(graph);
+}
+
+static bool keeps_fields_apart(const Link *scaler)
+{
+    const AVDictionaryEntry *mode = av_dict_get(scaler->given, "interl", NULL, 0);
+    return mode != NULL; // the default blends them
+}
+
+// NULL if none does.
+static const Link *find_field_blender(const GraphPlan *plan, const HostGraph *graph)
+{
+    if (frame_field_order(plan->frame) == AV_FIELD_PROGRESSIVE)
+        return NULL;
+    for (int i = 0; i < plan->count && !av_match_name(link_name(plan->links[i]), FIELD_REMOVERS);
+         i++) {
+        const AVFilterContext *filter = host_graph_filter(graph, i);
+        if (av_match_name(filter->filter->name, SCALERS) &&
+            filter->inputs[0]->h != filter->outputs[0]->h && !keeps_fields_apart(plan->links[i]))
+            return plan->links[i];
+    }
+    return NULL;
+}
+
+void advise_on_graph(Advice *advice, const GraphPlan *plan, const HostGraph *graph)
+{
+    if (plan->count && !advice->told_of_depth && lowers_depth(graph)) {
+        report_warning(advice->observer,
+                       "%s lowers the depth from %d to %d bits; put it last, or use a filter that "
+                       "keeps the depth",
+                       link_name(graph_plan_blame(plan, lowers_depth)), input_depth(graph),
+                       least_depth(graph));
+        advice->told_of_depth = true;
+    }
+    const Link *blender = advice->told_of_fields ? NULL : find_field_blender(plan, graph);
+    if (blender) {
+        report_warning(advice->observer,
+                       "%s scales interlaced frames, which blends their fields; put bwdif before "
+                       "it, or use scale's interl=1",
+                       link_name(blender));
+        advice->told_of_fields = true;
+    }
+}
+
+void extent_add(Extent *extent, const AVFrame *frame)
+{
+    if (frame->pts == AV_NOPTS_VALUE)
+        return;
+    const double time = (double)frame->pts * av_q2d(frame->time_base);
+    extent->start = extent->has_frames ? extent->start : time;
+    extent->last_duration = (double)FRAME_DURATION(frame) * av_q2d(frame->time_base);
+    extent->end = time + extent->last_duration;
+    extent->has_frames = true;
+}
+
+static void list_names(char *names, size_t size, const Link *links, int count, const char *among)
+{
+    for (const Link *link = links; link < links + count; link++)
+        if (!link->is_off && av_match_name(link_name(link), among))
+            av_strlcatf(names, size, "%s%s", *names ? " or " : "", link_name(link));
+}
+
+void advise_on_duration(Advice *advice, const Link *links, int count)
+{
+    const Extent in = advice->input;
+    const Extent out = advice->output;
+    // A change of rate rounds both ends to a frame.
+    const double slack = 1.5 * fmax(in.last_duration, out.last_duration) + 0.02;
+    if (advice->told_of_duration || !in.has_frames || !out.has_frames ||
+        (fabs(out.start - in.start) <= slack && fabs(out.end - in.end) <= slack))
+        return;
+    char names[256] = "";
+    list_names(names, sizeof names, links, count, TIME_CHANGERS);
+    if (!*names)
+        list_names(names, sizeof names, links, count, "ALL");
+    report_warning(advice->observer,
+                   "%s changes the duration: the picture runs from %.2f to %.2f s instead of %.2f "
+                   "to %.2f s, and the sound stays as it was; cut both with -ss and -t, or drop "
+                   "the sound with -an",
+                   names, out.start, out.end, in.start, in.end);
+    advice->told_of_duration = true;
+}

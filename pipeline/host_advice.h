@@ -1,0 +1,26 @@
+// Warnings of what libavfilter's filters do to a clip behind the user's back. Each comes once.
+#ifndef BURNISH_HOST_ADVICE_H
+#define BURNISH_HOST_ADVICE_H
+
+#include "host_graph.h"
+
+// The times of some frames, in seconds. Zeroed, it has seen none.
+typedef struct Extent {
+    bool has_frames;
+    double start, end, last_duration;
+} Extent;
+
+typedef struct Advice {
+    const BurnishObserver *observer;
+    Extent input, output;
+    bool told_of_depth, told_of_fields, told_of_duration;
+} Advice;
+
+void extent_add(Extent *extent, const AVFrame *frame);
+
+void advise_on_graph(Advice *advice, const GraphPlan *plan, const HostGraph *graph);
+
+// At the end of a clip that has sound.
+void advise_on_duration(Advice *advice, const Link *links, int count);
+
+#endif
