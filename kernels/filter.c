@@ -11,6 +11,7 @@
     F(equalize) \
     F(gblur) \
     F(median) \
+    F(opencl) \
     F(showhist) \
     F(sobel) \
     F(unsharp)

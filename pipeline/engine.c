@@ -3,6 +3,7 @@
 #include "device_handle.h"
 #include "host_stage.h"
 #include "ring.h"
+#include "upright.h"
 
 #include <libavutil/mem.h>
 
@@ -21,16 +22,16 @@ static int open_stages(BurnishEngine *engine, const BurnishEngineParams *params)
 {
     const BurnishObserver *observer = &engine->observer;
     Chain *chain = &engine->chain;
-    int status =
-        host_stage_open(&engine->stages[engine->stage_count++], chain->links, 0, false, observer);
+    int status = host_stage_open(&engine->stages[engine->stage_count++], upright_graph, observer);
     for (int first = 0, end = 0; first < chain->count && status >= 0; first = end) {
         Link *link = &chain->links[first];
         Stage **stage = &engine->stages[engine->stage_count++];
         while (end < chain->count && !chain->links[end].host == !link->host)
             end++;
-        status = link->host ? host_stage_open(stage, link, end - first, params->has_sound, observer)
-                            : ring_open(stage, engine->device, link, end - first, params->queues,
-                                        observer);
+        status =
+            link->host
+                ? host_stage_open_links(stage, link, end - first, params->has_sound, observer)
+                : ring_open(stage, engine->device, link, end - first, params->queues, observer);
     }
     return status;
 }
@@ -89,8 +90,7 @@ int burnish_engine_open(BurnishEngine **engine, const BurnishEngineParams *param
     return status;
 }
 
-// Of the frames that go into stage `index`.
-static AVRational rate_before(const BurnishEngine *engine, int index)
+AVRational engine_rate_before(const BurnishEngine *engine, int index)
 {
     while (index-- > 0)
         if (engine->stages[index]->output_rate.num)
@@ -100,13 +100,13 @@ static AVRational rate_before(const BurnishEngine *engine, int index)
 
 AVRational burnish_engine_frame_rate(const BurnishEngine *engine)
 {
-    return rate_before(engine, engine->stage_count);
+    return engine_rate_before(engine, engine->stage_count);
 }
 
 static int send_to(BurnishEngine *engine, int index, const AVFrame *frame)
 {
     Stage *stage = engine->stages[index];
-    stage->input_rate = rate_before(engine, index);
+    stage->input_rate = engine_rate_before(engine, index);
     stage->first_number =
         engine->frame_rate.num > 0
             ? av_rescale_q(engine->first_number, stage->input_rate, engine->frame_rate)

@@ -22,6 +22,9 @@ struct BurnishEngine {
 int engine_open(BurnishEngine **engine, Device *device, Chain *chain,
                 const BurnishEngineParams *params);
 
+// Of the frames that go into stage `index`.
+AVRational engine_rate_before(const BurnishEngine *engine, int index);
+
 // Refuses a size past the limits; `name` says whose it is.
 int check_frame_size(const char *name, int width, int height, const BurnishObserver *observer);
 

@@ -3,7 +3,6 @@
 #include "engine.h"
 #include "ffmpeg_compat.h"
 #include "host_advice.h"
-#include "upright.h"
 
 #include <libavfilter/buffersink.h>
 #include <libavfilter/buffersrc.h>
@@ -13,6 +12,7 @@
 
 typedef struct HostStage {
     Stage stage;
+    HostChore *chore;
     const Link *links;
     int link_count;
     bool has_sound;
@@ -63,17 +63,19 @@ static void settle_colours(AVFrame *frame)
         frame->format = format_full_range_twin(frame->format);
 }
 
-// For the waiting frame. The plan points into `turn`.
-static GraphPlan make_plan(HostStage *host, AVBPrint *turn)
+// For the waiting frame. The plan points into `fixed`.
+static GraphPlan make_plan(HostStage *host, AVBPrint *fixed)
 {
     GraphPlan plan = {.frame = host->waiting, .rate = host->stage.input_rate};
-    av_bprint_init(turn, 0, AV_BPRINT_SIZE_AUTOMATIC);
-    if (!host->link_count)
-        upright_graph(host->waiting, turn);
-    plan.fixed = turn->len ? turn->str : NULL;
-    for (const Link *link = host->links; link < host->links + host->link_count; link++)
+    av_bprint_init(fixed, 0, AV_BPRINT_SIZE_AUTOMATIC);
+    if (host->chore)
+        host->chore(host->waiting, fixed);
+    plan.fixed = fixed->len ? fixed->str : NULL;
+    for (int i = 0; i < host->link_count; i++) {
+        const Link *link = &host->links[i];
         if (!link->is_off && (plan.count || host->has_met_fields || !waits_for_fields(link)))
             plan.links[plan.count++] = link;
+    }
     if (plan.count)
         settle_colours(host->waiting);
     return plan;
@@ -81,7 +83,8 @@ static GraphPlan make_plan(HostStage *host, AVBPrint *turn)
 
 static void name_filters(HostStage *host, const GraphPlan *plan)
 {
-    av_strlcpy(host->names, plan->count ? "" : "upright", sizeof host->names);
+    av_strlcpy(host->names, plan->count ? "" : work_name(BURNISH_WORK_HOST_FILTER),
+               sizeof host->names);
     for (int i = 0; i < plan->count; i++) {
         const Link *link = plan->links[i];
         av_strlcatf(host->names, sizeof host->names, "%s%s", i ? "," : "", link_name(link));
@@ -136,8 +139,8 @@ static int give_graph(HostStage *host, AVFrame *frame)
 // frame needs none.
 static int place_waiting(HostStage *host)
 {
-    AVBPrint turn;
-    GraphPlan plan = make_plan(host, &turn);
+    AVBPrint fixed;
+    GraphPlan plan = make_plan(host, &fixed);
     if (!plan.fixed && !plan.count)
         return host->graph.graph ? give_graph(host, NULL) : 1;
     char *wanted = graph_plan_text(&plan);
@@ -248,8 +251,8 @@ static void close_stage(Stage *stage)
     av_free(host);
 }
 
-int host_stage_open(Stage **stage, const Link *links, int link_count, bool has_sound,
-                    const BurnishObserver *observer)
+int host_stage_open_links(Stage **stage, const Link *links, int link_count, bool has_sound,
+                          const BurnishObserver *observer)
 {
     HostStage *host = av_mallocz(sizeof *host);
     *stage = (Stage *)host;
@@ -265,4 +268,12 @@ int host_stage_open(Stage **stage, const Link *links, int link_count, bool has_s
         .waiting = av_frame_alloc(),
     };
     return host->waiting ? 0 : report_no_memory(observer);
+}
+
+int host_stage_open(Stage **stage, HostChore *chore, const BurnishObserver *observer)
+{
+    const int status = host_stage_open_links(stage, NULL, 0, false, observer);
+    if (*stage)
+        ((HostStage *)*stage)->chore = chore;
+    return status;
 }

@@ -221,7 +221,7 @@ int ring_open(Stage **stage, Device *device, Link *links, int link_count, int qu
     *stage = (Stage *)ring;
     if (!ring)
         return report_no_memory(observer);
-    ring->stage = (Stage){has_room, send, receive, restart, .close = close_ring};
+    ring->stage = (Stage){has_room, send, receive, restart, close_ring, .is_ring = true};
     ring->context = (PassContext){.device = device_retain(device), .observer = observer};
     ring->queue_count = queues ? queues : ring_default_queues(device);
     ring->queues_used = ring->capacity = 1;

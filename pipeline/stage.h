@@ -16,6 +16,7 @@ struct Stage {
     // Drops its frames, takes a new stream, and keeps its memory.
     void (*restart)(Stage *stage);
     void (*close)(Stage *stage);
+    bool is_ring;
 
     // The engine sets these before it sends.
     AVRational input_rate; // 0 if unknown

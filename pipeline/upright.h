@@ -5,8 +5,7 @@
 #include <libavutil/bprint.h>
 #include <libavutil/frame.h>
 
-// Writes the libavfilter chain that does it: nothing for a frame that is upright, or tilted by
-// other than right angles.
+// A HostChore. It writes nothing for a frame that is upright, or tilted by other than right angles.
 void upright_graph(const AVFrame *frame, AVBPrint *graph);
 
 #endif
