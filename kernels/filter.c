@@ -8,12 +8,14 @@
     F(avgblur) \
     F(clahe) \
     F(convolution) \
+    F(display) \
     F(equalize) \
     F(gblur) \
     F(median) \
     F(opencl) \
     F(showhist) \
     F(sobel) \
+    F(unpack) \
     F(unsharp)
 // clang-format on
 
