@@ -1,11 +1,11 @@
 #include "device_handle.h"
+#include "engine.h"
 #include "ring.h"
 #include "source.h"
 
 #include <stdlib.h>
 
 enum {
-    MAX_FRAMES = 8,
     MAX_BYTES = 1 << 30,
     SAMPLES = 5, // each figure is the median of this many
 };
@@ -13,13 +13,12 @@ enum {
 static const double SAMPLE_SECONDS = 0.1;
 
 typedef struct Bench {
-    const BurnishEngineParams *params;
-    AVFrame *frames[MAX_FRAMES];
-    int count;
-    int64_t sent;
+    BurnishEngineParams params;
+    Reel reel;
     AVFrame *result;
-    Stage *ring;
     BurnishEngine *engine;
+    Stage *ring;    // that is being timed
+    Reel ring_reel; // what the host stages before it make of the frames
 } Bench;
 
 // Does something `repeats` times, and gives the seconds that one took.
@@ -28,7 +27,7 @@ typedef int Trial(Bench *bench, int repeats, double *seconds);
 // Frames are kept where a decoder that takes our buffers would leave them.
 static int keep_frame(Bench *bench, HostPool *pool, const AVFrame *frame)
 {
-    AVFrame *copy = bench->frames[bench->count++] = av_frame_alloc();
+    AVFrame *copy = bench->reel.frames[bench->reel.count++] = av_frame_alloc();
     if (!copy || av_frame_copy_props(copy, frame) < 0)
         return report_no_memory(pool->observer);
     copy->format = frame->format;
@@ -45,10 +44,10 @@ static int keep_frame(Bench *bench, HostPool *pool, const AVFrame *frame)
 static int load_frames(Bench *bench, Source *source, Device *device)
 {
     HostPool pool;
-    host_pool_init(&pool, device, &bench->params->observer);
+    host_pool_init(&pool, device, &bench->params.observer);
     int status = source_start(source, &(BurnishEngineParams){0});
-    while (status >= 0 && bench->count < MAX_FRAMES &&
-           (size_t)bench->count * pool.buffer_size < MAX_BYTES) {
+    while (status >= 0 && bench->reel.count < REEL_FRAMES &&
+           (size_t)bench->reel.count * pool.buffer_size < MAX_BYTES) {
         Item item;
         status = source_read(source, &item);
         if (item.frame)
@@ -61,14 +60,16 @@ static int load_frames(Bench *bench, Source *source, Device *device)
 
 static int kernel_trial(Bench *bench, int repeats, double *seconds)
 {
-    return ring_time_kernels(bench->ring, bench->frames[bench->count / 2], repeats, seconds);
+    return ring_time_kernels(bench->ring, &bench->ring_reel, repeats, seconds);
 }
 
 static int send_next(Bench *bench)
 {
-    const int status =
-        burnish_engine_send(bench->engine, bench->frames[bench->sent % bench->count]);
-    bench->sent += status >= 0;
+    Reel *reel = &bench->reel;
+    AVFrame *frame = reel_frame(reel, reel->played);
+    reel_stamp(reel, frame);
+    const int status = burnish_engine_send(bench->engine, frame);
+    reel->played += status >= 0;
     return status;
 }
 
@@ -78,7 +79,7 @@ static int run_bursts(Bench *bench, int bursts, int frames, double *seconds)
     const int64_t start = clock_ns();
     for (int burst = 0; burst < bursts; burst++) {
         int status = 0;
-        for (const int64_t end = bench->sent + frames; bench->sent < end;) {
+        for (const int64_t end = bench->reel.played + frames; bench->reel.played < end;) {
             status = send_next(bench);
             if (status == AVERROR(EAGAIN))
                 status = burnish_engine_receive(bench->engine, bench->result, true);
@@ -124,33 +125,76 @@ static int measure(Bench *bench, Trial *trial, int warm_up, double sample_second
     return status;
 }
 
+// The question is whether the chain keeps up while all of it is at work.
+static int open_engine(Bench *bench)
+{
+    burnish_engine_close(&bench->engine);
+    int status = burnish_engine_open(&bench->engine, &bench->params);
+    if (status >= 0 && !bench->engine->chain.count)
+        return report_error(&bench->params.observer, AVERROR(EINVAL),
+                            "there is no chain to measure");
+    for (int i = 0; status >= 0 && i < bench->engine->chain.count; i++)
+        if (av_dict_get(bench->engine->chain.links[i].given, ENABLE_OPTION, NULL, 0))
+            status = burnish_engine_set(bench->engine, i, ENABLE_OPTION, "1");
+    return status;
+}
+
+// Fills `ring_reel` with the first frames that the host stage makes of `input`.
+static int pass_through(Bench *bench, Stage *host, const Reel *input)
+{
+    Reel *output = &bench->ring_reel;
+    int status = 0;
+    for (int sent = 0; status >= 0 && output->count < REEL_FRAMES;) {
+        status = host->receive(host, bench->result, true);
+        if (status == AVERROR(EAGAIN)) {
+            status = host->send(host, sent < input->count ? input->frames[sent++] : NULL);
+        } else if (status >= 0) {
+            const AVFrame *kept = output->frames[output->count++] = av_frame_clone(bench->result);
+            status = kept ? 0 : report_no_memory(&bench->params.observer);
+            av_frame_unref(bench->result);
+        }
+    }
+    return status == AVERROR_EOF ? 0 : status;
+}
+
+// For one frame of the input, which a ring may see as more or fewer.
+static int measure_kernels(Bench *bench, double *seconds)
+{
+    BurnishEngine *engine = bench->engine;
+    int last_ring = engine->stage_count - 1;
+    while (last_ring > 0 && !engine->stages[last_ring]->is_ring)
+        last_ring--;
+    engine->stages[0]->input_rate = engine->frame_rate;
+    int status = pass_through(bench, engine->stages[0], &bench->reel);
+    for (int i = 1; i <= last_ring && bench->ring_reel.count && status >= 0; i++) {
+        Stage *stage = bench->ring = engine->stages[i];
+        stage->input_rate = engine_rate_before(engine, i);
+        if (stage->is_ring) {
+            double each = 0;
+            status = measure(bench, kernel_trial, 3, SAMPLE_SECONDS / 4, &each);
+            *seconds += each * av_q2d(av_div_q(stage->input_rate, engine->frame_rate));
+        } else {
+            Reel input = bench->ring_reel;
+            bench->ring_reel = (Reel){0};
+            status = pass_through(bench, stage, &input);
+            reel_free(&input);
+        }
+    }
+    reel_free(&bench->ring_reel);
+    return status;
+}
+
 static int measure_all(Bench *bench, Device *device, BurnishBenchResult *result)
 {
-    const BurnishObserver *observer = &bench->params->observer;
-    Chain chain = {0};
     double kernel = 0;
     double ring = 0;
     double latency = 0;
-    int status = chain_parse(&chain, bench->params->chain, observer);
-    if (status >= 0 && !chain.count)
-        status = report_error(observer, AVERROR(EINVAL), "there is no chain to measure");
-    // The question is whether the chain keeps up while all of it is at work.
-    const int filters = chain.count;
-    for (int i = 0; i < filters && status >= 0; i++)
-        status = link_set(&chain.links[i], "enable", "1", observer);
+    result->queues = bench->params.queues ? bench->params.queues : ring_default_queues(device);
+    int status = open_engine(bench);
     if (status >= 0)
-        status = ring_open(&bench->ring, device, chain.links, chain.count, 1, observer);
+        status = measure_kernels(bench, &kernel);
     if (status >= 0)
-        status = measure(bench, kernel_trial, 3, SAMPLE_SECONDS / 4, &kernel);
-    if (bench->ring)
-        bench->ring->close(bench->ring);
-    chain_uninit(&chain);
-
-    result->queues = bench->params->queues ? bench->params->queues : ring_default_queues(device);
-    if (status >= 0)
-        status = burnish_engine_open(&bench->engine, bench->params);
-    for (int i = 0; i < filters && status >= 0; i++)
-        status = burnish_engine_set(bench->engine, i, "enable", "1");
+        status = open_engine(bench);
     if (status >= 0)
         status = measure(bench, ring_trial, 3 * result->queues, SAMPLE_SECONDS, &ring);
     if (status >= 0)
@@ -165,7 +209,7 @@ static int measure_all(Bench *bench, Device *device, BurnishBenchResult *result)
 int burnish_bench(const BurnishInputParams *input, const BurnishEngineParams *engine,
                   BurnishBenchResult *result)
 {
-    Bench bench = {.params = engine, .result = av_frame_alloc()};
+    Bench bench = {.params = *engine, .result = av_frame_alloc()};
     Source source;
     Device *device = NULL;
     int status = source_open(&source, input, (AVIOInterruptCB){0}, &engine->observer);
@@ -175,16 +219,15 @@ int burnish_bench(const BurnishInputParams *input, const BurnishEngineParams *en
         status = device_from_handle(engine->device, &device);
     if (status >= 0)
         status = load_frames(&bench, &source, device);
-    const AVRational rate = source.demuxer.frame_rate;
+    const AVRational rate = bench.params.frame_rate = source.demuxer.frame_rate;
     source_close(&source);
-    if (status >= 0 && bench.count) {
-        const AVFrame *first = bench.frames[0];
+    if (status >= 0 && bench.reel.count) {
+        const AVFrame *first = bench.reel.frames[0];
         *result = (BurnishBenchResult){first->width, first->height, first->format,
                                        .input_fps = av_q2d(rate)};
         status = measure_all(&bench, device, result);
     }
-    for (int i = 0; i < bench.count; i++)
-        av_frame_free(&bench.frames[i]);
+    reel_free(&bench.reel);
     av_frame_free(&bench.result);
     return status;
 }

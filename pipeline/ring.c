@@ -244,24 +244,39 @@ int ring_open(Stage **stage, Device *device, Link *links, int link_count, int qu
     return report_opencl(observer, code, "create a queue");
 }
 
-int ring_time_kernels(Stage *stage, const AVFrame *frame, int repeats, double *seconds)
+static bool sees_other_frames(const Ring *ring)
+{
+    for (const Step *step = ring->steps; step < ring->steps + ring->step_count; step++)
+        if (step->link->filter->past || step->link->filter->future || step->link->recurses)
+            return true;
+    return false;
+}
+
+int ring_time_kernels(Stage *stage, Reel *reel, int repeats, double *seconds)
 {
     Ring *ring = (Ring *)stage;
     // Results stay on the device, where each run can write over the last one's.
     ring->steps[ring->step_count - 1].output_pool = NULL;
     Pass pass = {.context = &ring->context, .queue = &ring->queues[0]};
-    Picture *uploaded = transfer_upload(&ring->transfer, &pass, frame);
+    // A picture for each place in the period, since a filter may hold two that show one frame.
+    Picture *uploaded[2 * REEL_FRAMES] = {0};
+    const int count = sees_other_frames(ring) ? reel_period(reel) : 1;
+    for (int i = 0; i < count && pass.status >= 0; i++)
+        uploaded[i] = transfer_upload(&ring->transfer, &pass, reel_frame(reel, reel->played + i));
     pass_check(&pass, clFinish(pass.queue->handle), "upload a frame");
 
     const int64_t start = clock_ns();
-    for (int i = 0; i < repeats && pass.status >= 0; i++) {
-        Picture *result = run_chain(ring, &pass, picture_retain(uploaded));
+    for (int i = 0; i < repeats && pass.status >= 0; i++, reel->played++) {
+        Picture *input = picture_retain(uploaded[i % count]);
+        reel_stamp(reel, input->frame);
+        Picture *result = run_chain(ring, &pass, input);
         picture_release(&result);
     }
     pass_check(&pass, clFinish(pass.queue->handle), "filter a frame");
     *seconds = (double)(clock_ns() - start) / 1e9 / repeats;
 
-    picture_release(&uploaded);
+    for (int i = 0; i < count; i++)
+        picture_release(&uploaded[i]);
     pass_retire(&pass);
     return pass.status;
 }

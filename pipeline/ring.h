@@ -4,6 +4,7 @@
 #define BURNISH_RING_H
 
 #include "chain.h"
+#include "reel.h"
 #include "stage.h"
 
 int ring_default_queues(const Device *device);
@@ -14,7 +15,8 @@ int ring_open(Stage **stage, Device *device, Link *links, int link_count, int qu
               const BurnishObserver *observer);
 
 // The time that the kernels take for one frame on the device, when `repeats` run back to back.
-// Afterwards the ring can only be timed again or closed.
-int ring_time_kernels(Stage *stage, const AVFrame *frame, int repeats, double *seconds);
+// Temporal filters get the reel's frames in turn, and others one frame again and again, as their
+// peers do. Afterwards the ring can only be timed again or closed.
+int ring_time_kernels(Stage *stage, Reel *reel, int repeats, double *seconds);
 
 #endif
