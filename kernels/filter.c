@@ -6,12 +6,14 @@
 #define FILTERS(F) \
     F(autolevels) \
     F(avgblur) \
+    F(bilateral) \
     F(clahe) \
     F(convolution) \
     F(display) \
     F(equalize) \
     F(gblur) \
     F(median) \
+    F(nlmeans) \
     F(opencl) \
     F(showhist) \
     F(sobel) \

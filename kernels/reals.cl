@@ -1,0 +1,77 @@
+// More arithmetic on `reals`, for filters that weigh pixels by their likeness.
+
+#if WIDE
+#define LANE_NUMBERS (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
+#define as_reals as_float16
+#else
+#define LANE_NUMBERS 0
+#define as_reals as_float
+#endif
+
+INLINE reals magnitude(reals value)
+{
+#if WIDE
+    return as_reals(as_wholes(value) & INT_MAX);
+#else
+    return fabs(value);
+#endif
+}
+
+// Of a comparison's result.
+INLINE bool any_lane(wholes truths)
+{
+#if WIDE
+    return true_bits(TO(char16, truths));
+#else
+    return truths;
+#endif
+}
+
+// The pixels from x on, anywhere in or beyond a row.
+INLINE reals load_nearest(const global uchar *row, int x, int width)
+{
+#if WIDE
+    if (x >= 0 && x + REALS <= width)
+        return TO(reals, TO(wholes, *(const global unaligned_pixels *)(row + x * PIXEL_BYTES)));
+    reals values = 0;
+    _Pragma("nounroll") for (int lane = 0; lane < REALS; lane++) values[lane] =
+        ((const global pixel *)row)[CLAMP(x + lane, 0, width - 1)];
+    return values;
+#else
+    return load_reals(row, CLAMP(x, 0, width - 1), PIXEL_BYTES);
+#endif
+}
+
+// Clamps and rounds to the pixels from x on.
+INLINE void store_reals(global uchar *row, int x, reals values)
+{
+#if WIDE
+    store_pixels(row, x, round_pixel(clamp_reals(values)));
+#else
+    ((global pixel *)row)[x] = round_pixel(clamp_reals(values));
+#endif
+}
+
+// Two to a power of -126 to 126, within four parts in a million.
+INLINE reals power_of_two(reals exponent)
+{
+#if PTX
+    __asm__("ex2.approx.ftz.f32 %0, %0;" : "+f"(exponent));
+    return exponent;
+#else
+    const reals shifted = exponent + 1.5f * MANTISSA_ONE;
+    const reals x = exponent - (shifted - 1.5f * MANTISSA_ONE);
+    const reals fraction =
+        1 + x * (0.69312418f + x * (0.24024099f + x * (0.05590650f + x * 0.00958287f)));
+    return as_reals(as_wholes(fraction) + (as_wholes(shifted) << 23));
+#endif
+}
+
+INLINE reals quotient(reals dividend, reals divisor)
+{
+#if PTX
+    return native_divide(dividend, divisor);
+#else
+    return dividend / divisor;
+#endif
+}
