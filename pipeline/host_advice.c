@@ -48,8 +48,8 @@ static const Link *find_field_blender(const GraphPlan *plan, const HostGraph *gr
         return NULL;
     for (int i = 0; i < plan->count && !av_match_name(link_name(plan->links[i]), FIELD_REMOVERS);
          i++) {
-        const AVFilterContext *filter = host_graph_filter(graph, i);
-        if (av_match_name(filter->filter->name, SCALERS) &&
+        const AVFilterContext *filter = host_graph_filter(graph, plan, i);
+        if (av_match_name(link_name(plan->links[i]), SCALERS) &&
             filter->inputs[0]->h != filter->outputs[0]->h && !keeps_fields_apart(plan->links[i]))
             return plan->links[i];
     }
@@ -76,15 +76,19 @@ void advise_on_graph(Advice *advice, const GraphPlan *plan, const HostGraph *gra
     }
 }
 
+static double seconds_of(const AVFrame *frame, int64_t ticks)
+{
+    return (double)ticks * av_q2d(frame->time_base);
+}
+
 void extent_add(Extent *extent, const AVFrame *frame)
 {
     if (frame->pts == AV_NOPTS_VALUE)
         return;
-    const double time = (double)frame->pts * av_q2d(frame->time_base);
-    extent->start = extent->has_frames ? extent->start : time;
-    extent->last_duration = (double)FRAME_DURATION(frame) * av_q2d(frame->time_base);
-    extent->end = time + extent->last_duration;
-    extent->has_frames = true;
+    extent->last_start = seconds_of(frame, frame->pts);
+    extent->last_duration = seconds_of(frame, FRAME_DURATION(frame));
+    extent->start = extent->count++ ? extent->start : extent->last_start;
+    extent->end = extent->last_start + extent->last_duration;
 }
 
 static void list_names(char *names, size_t size, const Link *links, int count, const char *among)
@@ -94,23 +98,46 @@ static void list_names(char *names, size_t size, const Link *links, int count, c
             av_strlcatf(names, size, "%s%s", *names ? " or " : "", link_name(link));
 }
 
-void advise_on_duration(Advice *advice, const Link *links, int count)
+// Before the end, results that lag may only be waiting inside a filter.
+static bool has_other_times(Extent in, Extent out, bool has_ended)
 {
-    const Extent in = advice->input;
-    const Extent out = advice->output;
     // A change of rate rounds both ends to a frame.
     const double slack = 1.5 * fmax(in.last_duration, out.last_duration) + 0.02;
-    if (advice->told_of_duration || !in.has_frames || !out.has_frames ||
-        (fabs(out.start - in.start) <= slack && fabs(out.end - in.end) <= slack))
+    return in.count && out.count &&
+           (out.end > in.end + slack ||
+            ((has_ended || in.count == out.count) && out.end < in.end - slack) ||
+            (has_ended && fabs(out.start - in.start) > slack));
+}
+
+void advise_on_duration(Advice *advice, const Link *links, int count, bool has_ended)
+{
+    if (advice->told_of_duration || !has_other_times(advice->input, advice->output, has_ended))
         return;
     char names[256] = "";
     list_names(names, sizeof names, links, count, TIME_CHANGERS);
+    if (!*names && !has_ended)
+        return;
     if (!*names)
         list_names(names, sizeof names, links, count, "ALL");
     report_warning(advice->observer,
-                   "%s changes the duration: the picture runs from %.2f to %.2f s instead of %.2f "
-                   "to %.2f s, and the sound stays as it was; cut both with -ss and -t, or drop "
-                   "the sound with -an",
-                   names, out.start, out.end, in.start, in.end);
+                   "%s changes the duration: the picture from %.2f to %.2f s now runs from %.2f to "
+                   "%.2f s, and the sound stays as it was; cut both with -ss and -t, or drop the "
+                   "sound with -an",
+                   names, advice->input.start, advice->input.end, advice->output.start,
+                   advice->output.end);
     advice->told_of_duration = true;
+}
+
+bool drops_as_untimely(Advice *advice, const Link *links, int count, const AVFrame *result)
+{
+    char names[256] = "";
+    if (advice->output.count && seconds_of(result, result->pts) <= advice->output.last_start)
+        list_names(names, sizeof names, links, count, "setpts,settb");
+    if (*names && !advice->told_of_drops)
+        report_warning(advice->observer,
+                       "%s gives some frames no time of their own, and they are dropped; "
+                       "settb=AVTB before it makes the clock finer",
+                       names);
+    advice->told_of_drops |= *names;
+    return *names;
 }

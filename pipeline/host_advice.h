@@ -6,21 +6,24 @@
 
 // The times of some frames, in seconds. Zeroed, it has seen none.
 typedef struct Extent {
-    bool has_frames;
-    double start, end, last_duration;
+    int64_t count;
+    double start, end, last_start, last_duration;
 } Extent;
 
 typedef struct Advice {
     const BurnishObserver *observer;
     Extent input, output;
-    bool told_of_depth, told_of_fields, told_of_duration;
+    bool told_of_depth, told_of_fields, told_of_duration, told_of_drops;
 } Advice;
 
 void extent_add(Extent *extent, const AVFrame *frame);
 
 void advise_on_graph(Advice *advice, const GraphPlan *plan, const HostGraph *graph);
 
-// At the end of a clip that has sound.
-void advise_on_duration(Advice *advice, const Link *links, int count);
+// After each result of a clip that has sound, and at its end.
+void advise_on_duration(Advice *advice, const Link *links, int count, bool has_ended);
+
+// Whether a filter has put the result at or before the last one's time. FFmpeg drops those too.
+bool drops_as_untimely(Advice *advice, const Link *links, int count, const AVFrame *result);
 
 #endif

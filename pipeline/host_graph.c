@@ -2,6 +2,7 @@
 
 #include "chain.h"
 #include "ffmpeg_compat.h"
+#include "host_colour.h"
 #include "host_filter.h"
 
 #include <ctype.h>
@@ -46,15 +47,28 @@ static int redirect_table(AVDictionary **options, const Link *link, bool is_tria
     return av_dict_set(options, host_filter_table_option(link->host)->name, path, 0);
 }
 
-static int print_link(const GraphPlan *plan, const Link *link, AVBPrint *text)
+typedef struct InstanceName {
+    char text[64];
+} InstanceName;
+
+static InstanceName instance_name(const GraphPlan *plan, int index)
 {
+    InstanceName name;
+    snprintf(name.text, sizeof name.text, "%s@%d", link_name(plan->links[index]), index + 1);
+    return name;
+}
+
+static int print_link(const GraphPlan *plan, int index, AVBPrint *text)
+{
+    const Link *link = plan->links[index];
     AVDictionary *options = NULL;
     int status = av_dict_copy(&options, link->given, AV_DICT_MATCH_CASE);
     if (status >= 0)
         status = shift_frame_numbers(&options, plan->first_number);
     if (status >= 0)
         status = redirect_table(&options, link, plan->is_trial);
-    link_print(link_name(link), options, text);
+    link_print(instance_name(plan, index).text, options, text);
+    colour_print_tag(link, text);
     av_dict_free(&options);
     return status;
 }
@@ -83,14 +97,16 @@ char *graph_plan_text(const GraphPlan *plan)
         av_bprintf(&text, ",%s", plan->fixed);
     int status = 0;
     for (int i = 0; i < plan->count && status >= 0; i++)
-        status = print_link(plan, plan->links[i], &text);
+        status = print_link(plan, i, &text);
+    if (plan->restores_layout)
+        colour_print_return(plan->frame, &text);
     av_bprintf(&text, ",buffersink@out");
     char *result = NULL;
     av_bprint_finalize(&text, status >= 0 && av_bprint_is_complete(&text) ? &result : NULL);
     return result;
 }
 
-int host_graph_open(HostGraph *graph, const GraphPlan *plan)
+static int open_as_planned(HostGraph *graph, const GraphPlan *plan)
 {
     char *text = graph_plan_text(plan);
     graph->graph = avfilter_graph_alloc();
@@ -98,6 +114,9 @@ int host_graph_open(HostGraph *graph, const GraphPlan *plan)
                      ? avfilter_graph_parse_ptr(graph->graph, text, NULL, NULL, NULL)
                      : AVERROR(ENOMEM);
     av_free(text);
+    // From here on only the converters that libavfilter adds see these options.
+    if (status >= 0 && plan->count && colour_goes_by_field(plan->frame))
+        status = av_opt_set(graph->graph, "scale_sws_opts", "interl=-1", 0);
     if (status >= 0) {
         graph->source = avfilter_graph_get_filter(graph->graph, "buffer@in");
         graph->sink = avfilter_graph_get_filter(graph->graph, "buffersink@out");
@@ -108,15 +127,25 @@ int host_graph_open(HostGraph *graph, const GraphPlan *plan)
     return status;
 }
 
+int host_graph_open(HostGraph *graph, const GraphPlan *plan)
+{
+    const int status = open_as_planned(graph, plan);
+    if (status < 0 || !colour_has_strayed(plan, graph))
+        return status;
+    GraphPlan longer = *plan;
+    longer.restores_layout = true;
+    host_graph_close(graph);
+    return open_as_planned(graph, &longer);
+}
+
 void host_graph_close(HostGraph *graph)
 {
     avfilter_graph_free(&graph->graph);
 }
 
-const AVFilterContext *host_graph_filter(const HostGraph *graph, int index)
+const AVFilterContext *host_graph_filter(const HostGraph *graph, const GraphPlan *plan, int index)
 {
-    // They lie in the order of the text, and the converters that libavfilter adds come last.
-    return graph->graph->filters[1 + index];
+    return avfilter_graph_get_filter(graph->graph, instance_name(plan, index).text);
 }
 
 const Link *graph_plan_blame(const GraphPlan *plan, bool (*test)(const HostGraph *graph))
@@ -125,7 +154,7 @@ const Link *graph_plan_blame(const GraphPlan *plan, bool (*test)(const HostGraph
     part.is_trial = true;
     for (part.count = 1; part.count < plan->count; part.count++) {
         HostGraph graph = {0};
-        const bool is_guilty = host_graph_open(&graph, &part) < 0 || (test && test(&graph));
+        const bool is_guilty = open_as_planned(&graph, &part) < 0 || (test && test(&graph));
         host_graph_close(&graph);
         if (is_guilty)
             break;

@@ -13,6 +13,7 @@ typedef struct GraphPlan {
     int count;
     int64_t first_number; // what `n` in `enable` starts from
     bool is_trial;        // no filter writes its file
+    bool restores_layout; // it ends by converting back to the frame's
 } GraphPlan;
 
 // Zeroed is closed.
@@ -25,12 +26,13 @@ typedef struct HostGraph {
 // av_free().
 char *graph_plan_text(const GraphPlan *plan);
 
-// It reports nothing, and is closed after a failure.
+// Results keep the frame's layout, unless a filter is there to change it. This reports nothing, and
+// the graph is closed after a failure.
 int host_graph_open(HostGraph *graph, const GraphPlan *plan);
 void host_graph_close(HostGraph *graph);
 
 // That of the plan's link number `index`.
-const AVFilterContext *host_graph_filter(const HostGraph *graph, int index);
+const AVFilterContext *host_graph_filter(const HostGraph *graph, const GraphPlan *plan, int index);
 
 // The first link with which the plan's graph fails to open, or passes `test`, which may be NULL.
 const Link *graph_plan_blame(const GraphPlan *plan, bool (*test)(const HostGraph *graph));

@@ -3,12 +3,16 @@
 #include "engine.h"
 #include "ffmpeg_compat.h"
 #include "host_advice.h"
+#include "host_colour.h"
 
 #include <libavfilter/buffersink.h>
 #include <libavfilter/buffersrc.h>
 #include <libavutil/avstring.h>
 #include <libavutil/mem.h>
 #include <string.h>
+
+#define FIELD_MARKERS                                                                              \
+    "setfield,setparams,idet,fieldmatch,interlace,tinterlace,telecine,weave,doubleweave"
 
 typedef struct HostStage {
     Stage stage;
@@ -27,6 +31,7 @@ typedef struct HostStage {
     char *running;   // its plan's text
     char names[128]; // of its filters
     bool has_run, is_draining;
+    bool has_work;        // it has been given a frame since it was last asked for one
     bool keeps_durations; // libavfilter leaves them stale when it changes the rate or time base
 } HostStage;
 
@@ -54,15 +59,6 @@ static bool waits_for_fields(const Link *link)
     return frames && av_match_name(frames->value, "interlaced,1");
 }
 
-// A guess from the size would change with the size, and older scalers know full range only by the
-// format.
-static void settle_colours(AVFrame *frame)
-{
-    frame->colorspace = frame_matrix(frame);
-    if (!BUFFER_FILTER_TAKES_COLOUR && frame_is_full_range(frame))
-        frame->format = format_full_range_twin(frame->format);
-}
-
 // For the waiting frame. The plan points into `fixed`.
 static GraphPlan make_plan(HostStage *host, AVBPrint *fixed)
 {
@@ -71,13 +67,16 @@ static GraphPlan make_plan(HostStage *host, AVBPrint *fixed)
     if (host->chore)
         host->chore(host->waiting, fixed);
     plan.fixed = fixed->len ? fixed->str : NULL;
+    bool may_have_fields = host->has_met_fields;
     for (int i = 0; i < host->link_count; i++) {
         const Link *link = &host->links[i];
-        if (!link->is_off && (plan.count || host->has_met_fields || !waits_for_fields(link)))
-            plan.links[plan.count++] = link;
+        if (link->is_off || (!may_have_fields && waits_for_fields(link)))
+            continue;
+        plan.links[plan.count++] = link;
+        may_have_fields |= av_match_name(link_name(link), FIELD_MARKERS);
     }
-    if (plan.count)
-        settle_colours(host->waiting);
+    if (plan.count || plan.fixed)
+        colour_settle_input(host->waiting, plan.count);
     return plan;
 }
 
@@ -108,6 +107,9 @@ static int open_graph(HostStage *host, GraphPlan *plan)
             frame->height, av_get_pix_fmt_name(frame->format), av_err2str(status));
     advise_on_graph(&host->advice, plan, &host->graph);
     const AVFilterContext *sink = host->graph.sink;
+    if (av_pix_fmt_desc_get(av_buffersink_get_format(sink))->flags & AV_PIX_FMT_FLAG_HWACCEL)
+        return report_error(host->observer, AVERROR(EINVAL),
+                            "%s leaves frames on a device; add hwdownload and format", host->names);
     const AVRational rate = av_buffersink_get_frame_rate(sink);
     host->stage.output_rate = rate.num > 0 && rate.den > 0 ? rate : plan->rate;
     host->keeps_durations = !av_cmp_q(host->stage.output_rate, plan->rate) &&
@@ -128,6 +130,7 @@ static int give_graph(HostStage *host, AVFrame *frame)
 {
     host->is_draining = !frame;
     host->has_waiting &= !frame;
+    host->has_work = frame;
     host->taken += frame != NULL;
     const int status = av_buffersrc_add_frame(host->graph.source, frame);
     if (frame)
@@ -170,10 +173,7 @@ static void finish_result(const HostStage *host, AVFrame *frame)
     frame->time_base = av_buffersink_get_time_base(host->graph.sink);
     if (rate.num && (!host->keeps_durations || !FRAME_DURATION(frame)))
         FRAME_DURATION(frame) = av_rescale_q(1, av_inv_q(rate), frame->time_base);
-    // The input had a tag, so this is libswscale's own choice on the way back from RGB.
-    if (host->link_count && frame_matrix(frame) != frame->colorspace)
-        frame->colorspace =
-            frame_matrix(frame) == AVCOL_SPC_RGB ? AVCOL_SPC_RGB : AVCOL_SPC_SMPTE170M;
+    colour_settle_result(frame);
 }
 
 // AVERROR(EAGAIN) if the graph needs input, or has ended and been closed.
@@ -183,9 +183,10 @@ static int take_result(HostStage *host, AVFrame *frame)
     const int status = av_buffersink_get_frame(host->graph.sink, frame);
     const int64_t end = clock_ns();
     const BurnishObserver *observer = host->observer;
-    if (status >= 0 && observer->span)
+    if ((status >= 0 || host->has_work) && observer->span)
         observer->span(observer->opaque,
                        &(BurnishSpan){BURNISH_WORK_HOST_FILTER, host->names, -1, start, end});
+    host->has_work = false;
     if (status >= 0)
         finish_result(host, frame);
     if (status == AVERROR_EOF) {
@@ -223,11 +224,14 @@ static int receive(Stage *stage, AVFrame *frame, bool wait)
 {
     (void)wait;
     HostStage *host = (HostStage *)stage;
-    const int status = next_frame(host, frame);
+    int status = 0;
+    while ((status = next_frame(host, frame)) >= 0 &&
+           drops_as_untimely(&host->advice, host->links, host->link_count, frame))
+        av_frame_unref(frame);
     if (status >= 0)
         extent_add(&host->advice.output, frame);
-    if (status == AVERROR_EOF && host->has_sound)
-        advise_on_duration(&host->advice, host->links, host->link_count);
+    if (host->has_sound && (status >= 0 || status == AVERROR_EOF))
+        advise_on_duration(&host->advice, host->links, host->link_count, status < 0);
     return status;
 }
 

@@ -27,6 +27,12 @@ static void print_place(AVBPrint *code, const char *path, int line)
 static int generate(AVBPrint *code, const void *argument)
 {
     const UserKernel *kernel = argument;
+    // A name that C does not allow fails here first, at the user's line.
+    for (int i = 0; i < kernel->parameter_count; i++) {
+        print_place(code, kernel->path, kernel->parameters[i].line);
+        av_bprintf(code, "struct parameter_%d_ { float %s; };", i, kernel->parameters[i].name);
+    }
+    print_place(code, "burnish", 1);
     av_bprintf(code, "#define PARAMETER_FIELDS");
     for (int i = 0; i < kernel->parameter_count; i++)
         av_bprintf(code, " float %s;", kernel->parameters[i].name);
@@ -36,14 +42,14 @@ static int generate(AVBPrint *code, const void *argument)
     av_bprintf(code, "\n%s", opencl_cl);
     print_place(code, kernel->path, 1);
     av_bprintf(code, "%s\n", kernel->text);
-    print_place(code, "the file must define float4 filter(Frame frame, int x, int y)", 1);
-    av_bprintf(code, "float4 filter_(Frame f_, int x_, int y_) { return filter(f_, x_, y_); }\n");
+    av_bprintf(code, "INLINE_ float4 filter_(Frame f_, int x_, int y_) { return filter(f_, x_, "
+                     "y_); } END_OF_FILE_\n");
     return 0;
 }
 
 static const ProgramSource source = {"opencl", {NULL}, generate};
 
-#define BUILD_OPTIONS "%s -DDIGEST_=x%s"
+#define BUILD_OPTIONS "%s -DWIDE_=%d -DDIGEST_=x%s"
 
 static void note_layout(UserKernel *kernel, enum AVPixelFormat format)
 {
@@ -59,7 +65,7 @@ int user_kernel_try(UserKernel *kernel, const UserKernel *last, Device *device,
 {
     char options[256];
     memcpy(kernel->layout, last->layout, sizeof kernel->layout);
-    snprintf(options, sizeof options, BUILD_OPTIONS, kernel->layout, kernel->digest);
+    snprintf(options, sizeof options, BUILD_OPTIONS, kernel->layout, device->wide, kernel->digest);
     cl_program program = NULL;
     const int status = program_get(device, &source, options, kernel, &program, observer);
     if (status >= 0)
@@ -96,8 +102,9 @@ static void run(Pass *pass, const void *untyped, FilterFrames *frames)
     const AVFrame *frame = frames->input->frame;
     const AVPixFmtDescriptor *format = av_pix_fmt_desc_get(frame->format);
     note_layout(options->kernel, frame->format);
-    const Kernel *kernel = pass_kernel(pass, &source, options->kernel, "run_", BUILD_OPTIONS,
-                                       options->kernel->layout, options->kernel->digest);
+    const Kernel *kernel =
+        pass_kernel(pass, &source, options->kernel, "run_", BUILD_OPTIONS, options->kernel->layout,
+                    pass_is_wide(pass), options->kernel->digest);
     const Picture *pictures[] = {frames->past[0] ? frames->past[0] : frames->input, frames->input,
                                  frames->future[0] ? frames->future[0] : frames->input,
                                  frames->output};
@@ -110,10 +117,11 @@ static void run(Pass *pass, const void *untyped, FilterFrames *frames)
 #define ARG_PICTURE(i) {sizeof(cl_mem), &pictures[i]->planes[0].memory}, ARG(places[i])
     for (int parity = 0; parity < FFMIN(fields, frame->height); parity++) {
         const cl_int4 shape = {{frame->width, frame->height, fields, parity}};
-        pass_launch(pass, kernel, AV_CEIL_RSHIFT(frame->width, format->log2_chroma_w),
-                    divide_up(frame->height - parity, fields << format->log2_chroma_h),
-                    ARGS(ARG_PICTURE(0), ARG_PICTURE(1), ARG_PICTURE(2), ARG_PICTURE(3), ARG(shape),
-                         ARG(coding), ARG(time), ARG(number), ARG(options->values)));
+        pass_launch_cells(pass, kernel, AV_CEIL_RSHIFT(frame->width, format->log2_chroma_w),
+                          divide_up(frame->height - parity, fields << format->log2_chroma_h),
+                          ARGS(ARG_PICTURE(0), ARG_PICTURE(1), ARG_PICTURE(2), ARG_PICTURE(3),
+                               ARG(shape), ARG(coding), ARG(time), ARG(number),
+                               ARG(options->values)));
     }
 #undef ARG_PICTURE
 }

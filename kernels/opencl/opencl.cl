@@ -5,6 +5,7 @@
 //   PLANES_             with alpha, which makes the number even
 //   RGB_                whether they are G, B and R
 //   SHIFT_X_, SHIFT_Y_  how far chroma is subsampled
+//   WIDE_               1 for the CPU traversal
 
 #define PARAMETER(...)
 #define INLINE_ static inline __attribute__((always_inline))
@@ -38,7 +39,7 @@ typedef struct {
     int fields_, parity_, chroma_rows_;
 } Frame;
 
-float4 filter_(Frame frame, int x, int y);
+INLINE_ float4 filter_(Frame frame, int x, int y);
 
 // Operators, because a CPU driver may turn the built-in functions into calls. NaN gives 0.
 #define LIMIT_(value, most) ((value) > 0 ? (value) < (most) ? (value) : (most) : 0)
@@ -119,12 +120,30 @@ INLINE_ Picture_ picture_(global uchar *memory, int8 at)
     return picture;
 }
 
-#define PICTURE_(name) global uchar *name##_memory, int8 name##_places
+#define PICTURE_(name) global uchar *restrict name##_memory, int8 name##_places
 #define OPEN_(name) picture_(name##_memory, name##_places)
 
-// A work-item takes the pixels that share one sample of chroma, and gives that their mean. `shape`
-// is the frame's width, height and number of fields, and the field to work on.
-kernel __attribute__((reqd_work_group_size(64, 2, 1))) void
+// Makes the pixels that share one sample of chroma, and gives that their mean.
+INLINE_ void make_cell_(Frame frame, Picture_ output, int column, int line)
+{
+    const Coding_ coding = frame.coding_;
+    float2 chroma = 0;
+#pragma unroll
+    for (int i = 0; i < 1 << (SHIFT_X_ + SHIFT_Y_); i++) {
+        const int x = LIMIT_((column << SHIFT_X_) + (i & ((1 << SHIFT_X_) - 1)), frame.width - 1);
+        const int y = LIMIT_((line << SHIFT_Y_) + (i >> SHIFT_X_), frame.height - 1);
+        chroma += write_pixel_(output, coding, x, row_(frame, y), filter_(frame, x, y));
+    }
+    const int row = row_(frame, line);
+    if (HAS_CHROMA_ && row < frame.chroma_rows_) {
+        chroma *= coding.chroma_span / (2 << (SHIFT_X_ + SHIFT_Y_));
+        write_(output, 1, column, row, chroma.x * (1 / (1 - coding.blue)) + NEUTRAL_);
+        write_(output, 2, column, row, chroma.y * (1 / (1 - coding.red)) + NEUTRAL_);
+    }
+}
+
+// `shape` is the frame's width, height and number of fields, and the field to work on.
+kernel __attribute__((reqd_work_group_size(WIDE_ ? 1 : 64, WIDE_ ? 1 : 2, 1))) void
 run_(PICTURE_(previous), PICTURE_(current), PICTURE_(next), PICTURE_(output), int4 shape,
      float8 codes, float time, int number, float16 parameters_)
 {
@@ -140,20 +159,17 @@ run_(PICTURE_(previous), PICTURE_(current), PICTURE_(next), PICTURE_(output), in
                          shape.z,
                          shape.w,
                          ((shape.y - 1) >> SHIFT_Y_) + 1};
-    const int column = get_global_id(0), line = get_global_id(1);
-    if (column << SHIFT_X_ >= frame.width || line << SHIFT_Y_ >= frame.height)
+    const int columns = ((frame.width - 1) >> SHIFT_X_) + 1, line = get_global_id(1);
+    if (line << SHIFT_Y_ >= frame.height)
         return;
-    float2 chroma = 0;
-#pragma unroll
-    for (int i = 0; i < 1 << (SHIFT_X_ + SHIFT_Y_); i++) {
-        const int x = LIMIT_((column << SHIFT_X_) + (i & ((1 << SHIFT_X_) - 1)), frame.width - 1);
-        const int y = LIMIT_((line << SHIFT_Y_) + (i >> SHIFT_X_), frame.height - 1);
-        chroma += write_pixel_(OPEN_(output), coding, x, row_(frame, y), filter_(frame, x, y));
-    }
-    const int row = row_(frame, line);
-    if (HAS_CHROMA_ && row < frame.chroma_rows_) {
-        chroma *= coding.chroma_span / (2 << (SHIFT_X_ + SHIFT_Y_));
-        write_(OPEN_(output), 1, column, row, chroma.x * (1 / (1 - coding.blue)) + NEUTRAL_);
-        write_(OPEN_(output), 2, column, row, chroma.y * (1 / (1 - coding.red)) + NEUTRAL_);
-    }
+    for (int column = get_global_id(0); column < columns; column += WIDE_ ? 1 : columns)
+        make_cell_(frame, OPEN_(output), column, line);
 }
+
+// Left to itself, a CPU driver calls the user's functions with a copy of the Frame for each pixel.
+#if WIDE_ && defined __clang__
+#pragma clang attribute push(__attribute__((always_inline)), apply_to = function)
+#define END_OF_FILE_ _Pragma("clang attribute pop")
+#else
+#define END_OF_FILE_
+#endif

@@ -88,21 +88,31 @@ static const char *fault_of(const UserKernel *kernel, const Parameter *parameter
     return kernel->parameter_count == MAX_PARAMETERS ? "a kernel has at most 16 parameters" : NULL;
 }
 
+// Returns the line's fault, or NULL.
+static const char *read_line(UserKernel *kernel, const char *text, int line)
+{
+    // A change in another file would go unseen by the cache and by the player.
+    if (take_word(&text, "#"))
+        return take_word(&text, "include") ? "a kernel is one file; paste in what it includes"
+                                           : NULL;
+    if (!take_word(&text, "PARAMETER") || !take_word(&text, "("))
+        return NULL;
+    Parameter parameter = {.line = line};
+    if (!parse_parameter(text, &parameter))
+        return "write PARAMETER(name, default, least, most, \"help\"), with plain numbers";
+    const char *fault = fault_of(kernel, &parameter);
+    if (!fault)
+        kernel->parameters[kernel->parameter_count++] = parameter;
+    return fault;
+}
+
 static int find_parameters(UserKernel *kernel, const BurnishObserver *observer)
 {
     const char *text = kernel->text;
     for (int line = 1; *text; line++) {
-        Parameter parameter = {.line = line};
-        if (take_word(&text, "PARAMETER") && take_word(&text, "(")) {
-            const char *fault = parse_parameter(text, &parameter)
-                                    ? fault_of(kernel, &parameter)
-                                    : "write PARAMETER(name, default, least, most, \"help\"), "
-                                      "with plain numbers";
-            if (fault)
-                return report_error(observer, AVERROR(EINVAL), "%s:%d: %s", kernel->path, line,
-                                    fault);
-            kernel->parameters[kernel->parameter_count++] = parameter;
-        }
+        const char *fault = read_line(kernel, text, line);
+        if (fault)
+            return report_error(observer, AVERROR(EINVAL), "%s:%d: %s", kernel->path, line, fault);
         text += strcspn(text, "\r\n");
         text += *text == '\r';
         text += *text == '\n';
@@ -130,6 +140,9 @@ int user_kernel_read(UserKernel **kernel, const char *path, const BurnishObserve
     int status = read_text(self, observer);
     if (status >= 0)
         status = find_parameters(self, observer);
+    if (status >= 0 && !strstr(self->text, "filter"))
+        status = report_error(observer, AVERROR(EINVAL),
+                              "%s must define float4 filter(Frame frame, int x, int y)", path);
     return status < 0 ? status : take_digest(self, observer);
 }
 
