@@ -50,6 +50,7 @@ static const Kernel *create_kernel(Pass *pass, const ProgramSource *source, cons
     }
     cl_int code = CL_SUCCESS;
     kernel->handle = clCreateKernel(program, entry, &code);
+    clReleaseProgram(program);
     if (kernel->handle)
         code = clGetKernelWorkGroupInfo(kernel->handle, context->device->info.id,
                                         CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof kernel->group,
