@@ -33,22 +33,24 @@ static bool own_entry_at(int index, Entry *entry)
     return entry->filter || entry->preset;
 }
 
-// Levenshtein's distance, whatever the case.
+// Letters added, left out, replaced or swapped, whatever the case.
 static int slips_between(const char *typed, const char *name)
 {
     const int length = (int)strnlen(name, LONGEST_NAME);
-    int row[LONGEST_NAME + 1];
-    for (int i = 0; i <= length; i++)
-        row[i] = i;
-    for (; *typed; typed++) {
-        int diagonal = row[0]++;
-        for (int i = 1; i <= length; i++) {
-            const int replaced = diagonal + (av_tolower(*typed) != name[i - 1]);
-            diagonal = row[i];
-            row[i] = FFMIN3(replaced, row[i] + 1, row[i - 1] + 1);
+    const int typed_length = (int)strnlen(typed, LONGEST_NAME);
+    int slips[LONGEST_NAME + 1][LONGEST_NAME + 1];
+    for (int i = 0; i <= typed_length; i++) {
+        for (int j = 0; j <= length; j++) {
+            int least = i + j;
+            if (i && j)
+                least = FFMIN3(slips[i - 1][j - 1] + (av_tolower(typed[i - 1]) != name[j - 1]),
+                               slips[i - 1][j] + 1, slips[i][j - 1] + 1);
+            if (i > 1 && j > 1 && typed[i - 1] == name[j - 2] && typed[i - 2] == name[j - 1])
+                least = FFMIN(least, slips[i - 2][j - 2] + 1);
+            slips[i][j] = least;
         }
     }
-    return row[length];
+    return slips[typed_length][length];
 }
 
 typedef struct Guess {

@@ -25,7 +25,8 @@ typedef struct HostStage {
 
     AVFrame *waiting; // sent, but not yet in the graph
     bool has_waiting, ended, has_met_fields;
-    int64_t taken; // since the restart
+    int64_t taken;   // since the restart
+    int64_t end_pts; // of the last frame in the graph
 
     HostGraph graph;
     char *running;   // its plan's text
@@ -132,9 +133,15 @@ static int give_graph(HostStage *host, AVFrame *frame)
     host->has_waiting &= !frame;
     host->has_work = frame;
     host->taken += frame != NULL;
-    const int status = av_buffersrc_add_frame(host->graph.source, frame);
-    if (frame)
+    int status = 0;
+    if (frame) {
+        host->end_pts = frame->pts + (frame->pts == AV_NOPTS_VALUE ? 0 : FRAME_DURATION(frame));
+        status = av_buffersrc_add_frame(host->graph.source, frame);
         av_frame_unref(frame);
+    } else {
+        // Without the time of the end, `fps` would drop the last frame.
+        status = av_buffersrc_close(host->graph.source, host->end_pts, 0);
+    }
     return status == AVERROR_EOF ? 0 : check_filtering(host, status);
 }
 

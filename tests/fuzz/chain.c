@@ -1,10 +1,19 @@
 // libFuzzer's entry to the chain parser: any text is taken, or refused with one message.
 #include <burnish.h>
+#include <libavfilter/avfilter.h>
 #include <libavutil/log.h>
 #include <stdlib.h>
 #include <string.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+// This takes the place of the library's own: some filters open files and sockets as they start.
+int avfilter_init_dict(AVFilterContext *ctx, AVDictionary **options)
+{
+    (void)ctx;
+    (void)options;
+    return 0;
+}
 
 static void count_errors(void *count, BurnishLevel level, const char *text)
 {

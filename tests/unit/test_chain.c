@@ -58,6 +58,20 @@ static void mistakes_are_named(void **state)
         {"autolevels=60:40", "low", "high"},
         {"autolevels=roi=10x10", "WIDTHxHEIGHT+X+Y", "10x10"},
         {"autolevels=roi=0x9+1+1", "roi", "0x9"},
+        {"scael=8:8", "scael", "did you mean scale"},
+        {"crop=size=8", "crop has no option 'size'", "out_w"},
+        {"bwdif=mode=fast", "send_frame or send_field", "fast"},
+        {"crop=8:enable=1", "crop", "takes no enable"},
+        {"median,overlay", "overlay has 2 inputs", "ffmpeg"},
+        {"hstack", "hstack has 2 inputs", "ffmpeg"},
+        {"split", "split has 2 outputs", "ffmpeg"},
+        {"testsrc", "testsrc has 0 inputs", "ffmpeg"},
+        {"volume=2", "volume", "sound"},
+        {"[0:v]hflip[a];[a]vflip", "'['", "several inputs"},
+        {"hflip;vflip", "';'", "several inputs"},
+        {"tape=heavy", "light, medium or strong", "heavy"},
+        {"opencl", "opencl", "needs a file"},
+        {"opencl=/nowhere.cl", "/nowhere.cl", "No such file"},
     };
     for (int i = 0; i < COUNT(cases); i++) {
         Record record = {0};
