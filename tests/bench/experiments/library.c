@@ -7,7 +7,7 @@
 static double kernel_trial(Lab *lab, void *ring, int repeats)
 {
     double seconds = 0;
-    lab_check(lab, ring_time_kernels(ring, lab->input, repeats, &seconds));
+    lab_check(lab, ring_time_kernels(ring, &(Reel){{lab->input}, .count = 1}, repeats, &seconds));
     return seconds * repeats;
 }
 
