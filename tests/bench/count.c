@@ -54,7 +54,7 @@ int main(int argc, char **argv)
     if (status >= 0)
         status = ring_open(&ring, device, &(Link){.filter = &count_filter}, 1, 1, &observer);
     for (int i = 0; i < SAMPLES && status >= 0; i++)
-        status = ring_time_kernels(ring, frame, REPEATS, &seconds[i]);
+        status = ring_time_kernels(ring, &(Reel){{frame}, .count = 1}, REPEATS, &seconds[i]);
     if (status >= 0) {
         qsort(seconds, SAMPLES, sizeof *seconds, compare);
         printf("{\"kernel_us\": %.2f}\n", seconds[SAMPLES / 2] * 1e6);

@@ -35,7 +35,7 @@ static double random_value(const AVOption *option)
     const double usual =
         is_real(option) ? option->default_val.dbl : (double)option->default_val.i64;
     const double value =
-        usual + (limit - usual) * exp2(-FFMAX(random_between(-300, 700), 0) / 100.0);
+        usual + (limit - usual) * exp2(-fmax(random_between(-300, 700), 0) / 100.0);
     return is_real(option) ? av_clipd(value, option->min, option->max) : round(value);
 }
 
