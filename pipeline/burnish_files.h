@@ -45,6 +45,30 @@ bool burnish_note_ffmpeg_error(void *context, const char *format);
 // memory.
 char *burnish_hide_credentials(const char *text);
 
+// Cameras and microphones
+
+typedef struct BurnishCameraMode {
+    const char *format; // as BurnishInputParams takes it
+    int width, height;
+    AVRational rate; // zero if the camera does not tell
+} BurnishCameraMode;
+
+typedef struct BurnishCameraInfo {
+    const char *path, *name;
+    bool is_virtual; // it can be an output
+    const BurnishCameraMode *modes;
+    int mode_count;
+    const BurnishCameraMode *default_mode; // one of them, or NULL
+} BurnishCameraInfo;
+
+// What a visitor gets is valid during its call only.
+typedef void BurnishCameraVisitor(void *opaque, const BurnishCameraInfo *camera);
+typedef void BurnishMicrophoneVisitor(void *opaque, const char *name, const char *description,
+                                      bool is_default);
+
+int burnish_camera_list(BurnishCameraVisitor *visit, void *opaque, const BurnishObserver *observer);
+void burnish_microphone_list(BurnishMicrophoneVisitor *visit, void *opaque);
+
 // Readers: an input that is decoded and filtered ahead, on threads of its own
 
 typedef struct BurnishReader BurnishReader;
@@ -99,7 +123,7 @@ typedef struct BurnishSound {
 
 // One other thread may call this at any time before the reader is closed. It never waits:
 // AVERROR(EAGAIN) means nothing yet, and AVERROR_EOF nothing until a seek. Pieces join up, except
-// at a seek or a long gap. Sound that is not read holds up no frame, and the oldest is dropped.
+// at a seek or a long gap. Sound that is not read holds up no frame; past 64 MB it is dropped.
 int burnish_reader_read_sound(BurnishReader *reader, BurnishSound *sound);
 
 void burnish_reader_close(BurnishReader **reader);
@@ -120,6 +144,7 @@ typedef struct BurnishOutputParams {
 typedef struct BurnishProgress {
     int64_t frames;
     double fraction; // of the whole job; negative if its length is unknown
+    bool is_live;
     int64_t dropped; // frames of a live input
 } BurnishProgress;
 

@@ -24,7 +24,9 @@ static int run(BurnishReader *reader, Sink *sink, const BurnishConvertParams *pa
             status = sink_write(sink, &item);
         if (status >= 0 && item.frame && params->progress)
             params->progress(params->opaque,
-                             &(BurnishProgress){sink->frames, fraction_done(input, item.frame), 0});
+                             &(BurnishProgress){sink->frames, fraction_done(input, item.frame),
+                                                input->is_live,
+                                                burnish_reader_state(reader).dropped});
         item_free(&item);
     }
     return status == AVERROR_EOF ? 0 : status;

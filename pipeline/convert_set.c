@@ -79,7 +79,8 @@ static int is_cancelled(void *opaque)
 // Reads to the end, where damage is reported. Closing the decoder then lets go of its buffer.
 static int decode_still(Source *source, StillClaim *claim, int threads, Item *item)
 {
-    const DecoderParams params = {source->fields, threads, still_allocate, claim};
+    const DecoderParams params = {
+        .fields = source->fields, .threads = threads, .allocate = still_allocate, .opaque = claim};
     int status = decoder_open(&source->decoder, &source->demuxer, &params);
     if (status >= 0)
         status = source_read(source, item);

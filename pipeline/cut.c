@@ -29,8 +29,8 @@ static bool has_lasting_effect(const AVPacket *packet)
 int approach_add(Approach *approach, const AVPacket *packet, const BurnishObserver *observer)
 {
     approach->arrived = !packet || packet_start_us(packet) == INT64_MIN ||
-                        packet_start_us(packet) >= 0 || has_lasting_effect(packet) ||
-                        approach->packets.bytes > MAX_HELD_BYTES;
+                        packet_start_us(packet) >= approach->target_us ||
+                        has_lasting_effect(packet) || approach->packets.bytes > MAX_HELD_BYTES;
     if (!packet)
         return 0;
     // The group before the last key frame stays: an open group of pictures leans on it.
@@ -65,7 +65,7 @@ static int shorten_sound(AVPacket *packet, int sample_rate, int64_t excess_us)
 int cut_packet(const Demuxer *demuxer, AVPacket *packet)
 {
     const int64_t end_us = demuxer->end_us;
-    const AVStream *stream = demuxer->format->streams[packet->stream_index];
+    const AVStream *stream = demuxer->streams[packet->stream_index];
     const enum AVMediaType type = stream->codecpar->codec_type;
     const int64_t start = packet_start_us(packet);
     const int64_t end = packet_end_us(packet);

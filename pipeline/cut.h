@@ -8,6 +8,7 @@
 // Video packets on the way to the start of a cut. Only those that its first frame may depend on get
 // to be decoded. Zeroed is ready for use.
 typedef struct Approach {
+    int64_t target_us; // of a seek; a cut starts at 0
     PacketQueue packets;
     int before_last_key; // how many of them
     bool arrived;

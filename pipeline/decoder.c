@@ -92,8 +92,11 @@ int decoder_open(Decoder *decoder, const Demuxer *demuxer, const DecoderParams *
         return report_no_memory(demuxer->observer);
     codec->pkt_timebase = stream->time_base;
     codec->thread_count = params->threads ? params->threads : default_threads(stream->codecpar);
-    if (demuxer->is_still)
+    if (demuxer->is_still || params->is_prompt)
         codec->thread_type = FF_THREAD_SLICE;
+    // Where no frame leans on another, a live one is better skipped than patched up.
+    if (demuxer->is_live && demuxer_is_intra_only(demuxer))
+        codec->err_recognition |= AV_EF_EXPLODE;
     codec->flags |= AV_CODEC_FLAG_UNALIGNED; // or a crop on the left is rounded down
     codec->opaque = decoder;
     codec->get_buffer2 = get_buffer;
@@ -110,6 +113,16 @@ void decoder_close(Decoder *decoder)
     avcodec_free_context(&decoder->codec);
     packet_queue_free(&decoder->tagged);
     av_frame_free(&decoder->ahead);
+}
+
+void decoder_restart(Decoder *decoder)
+{
+    avcodec_flush_buffers(decoder->codec);
+    // H.264 would hold back, as doubtful, the frames of an open group at the very end.
+    decoder->codec->flags |= AV_CODEC_FLAG_OUTPUT_CORRUPT;
+    packet_queue_free(&decoder->tagged);
+    av_frame_free(&decoder->ahead);
+    decoder->last_pts = AV_NOPTS_VALUE;
 }
 
 // Counts damage, and gives 1 for it.
@@ -252,7 +265,7 @@ int decoder_receive(Decoder *decoder, AVFrame *frame)
     else
         status = decode(decoder, frame);
     av_frame_free(&decoder->ahead);
-    if (status >= 0 && leaps(decoder, frame))
+    if (status >= 0 && !decoder->params.is_prompt && leaps(decoder, frame))
         status = check_leap(decoder, frame);
     if (status >= 0)
         settle_time(decoder, frame);

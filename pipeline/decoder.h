@@ -10,7 +10,8 @@
 
 typedef struct DecoderParams {
     BurnishFields fields;
-    int threads; // 0 takes all cores
+    int threads;    // 0 takes all cores
+    bool is_prompt; // no frame waits for later ones to fill the threads
     // As host_pool_get(), from any thread. Without it, frames are in libavcodec's own memory.
     int (*allocate)(void *opaque, AVFrame *frame, int width, int height);
     void *opaque;
@@ -23,15 +24,18 @@ typedef struct Decoder {
     PacketQueue tagged; // packets that hold tags for frames still inside the codec
     AVFrame *ahead;     // decoded, but not given out
     int64_t last_pts, next_pts;
-    int64_t flagged;        // packets that did not decode, and frames that did so with errors
-    int64_t complained_of;  // frames
-    atomic_bool complained; // the codec has logged an error since the last frame
-    atomic_int failure;     // of an allocation, already reported; codecs hide it
+    _Atomic int64_t flagged; // packets that did not decode, and frames that did so with errors
+    int64_t complained_of;   // frames
+    atomic_bool complained;  // the codec has logged an error since the last frame
+    atomic_int failure;      // of an allocation, already reported; codecs hide it
 } Decoder;
 
 // It must not move while it is open. Needs decoder_close() whatever it returns.
 int decoder_open(Decoder *decoder, const Demuxer *demuxer, const DecoderParams *params);
 void decoder_close(Decoder *decoder);
+
+// For a seek.
+void decoder_restart(Decoder *decoder);
 
 // As libavcodec's, except that damage is counted and passed over. Every frame has a duration, a
 // time later than the last one's, and the tags that only the container states.

@@ -1,9 +1,12 @@
 #include "demuxer.h"
 
+#include "camera.h"
 #include "dv.h"
 #include "engine.h"
 #include "sequence.h"
+#include "video_device.h"
 
+#include <libavcodec/codec_desc.h>
 #include <libavutil/avstring.h>
 #include <libavutil/mem.h>
 #include <string.h>
@@ -16,24 +19,35 @@ enum {
     SUBTITLE_LEAD_US = 120 * AV_TIME_BASE,
 };
 
-static int is_interrupted(void *opaque)
+bool demuxer_is_cancelled(const Demuxer *demuxer)
 {
-    const Demuxer *demuxer = opaque;
     return demuxer->interrupt.callback && demuxer->interrupt.callback(demuxer->interrupt.opaque);
 }
 
-void demuxer_note_error(const AVFormatContext *format)
+static int is_interrupted(void *opaque)
+{
+    const Demuxer *demuxer = opaque;
+    return demuxer_is_cancelled(demuxer) || live_is_overdue(&demuxer->live);
+}
+
+bool demuxer_note_error(const AVFormatContext *format)
 {
     Demuxer *demuxer = format->interrupt_callback.opaque;
+    if (format->interrupt_callback.callback != is_interrupted)
+        return !format->iformat || !av_match_name(format->iformat->name, "pulse,alsa");
+    if (demuxer->is_live || demuxer->live.is_camera || demuxer->live.deadline_us)
+        return false;
     // Complaints about a header that was read after all are not about lost frames.
-    if (format->interrupt_callback.callback == is_interrupted && demuxer->known_streams)
-        demuxer->damaged++;
+    demuxer->damaged += demuxer->known_streams > 0;
+    return true;
 }
 
 static int cannot_open(const Demuxer *demuxer, int status)
 {
-    if (is_interrupted((void *)demuxer))
+    if (demuxer_is_cancelled(demuxer))
         return AVERROR_EXIT;
+    if (live_is_overdue(&demuxer->live))
+        status = AVERROR(ETIMEDOUT);
     if (status == AVERROR_INVALIDDATA || status == AVERROR_EOF)
         return report_error(demuxer->observer, AVERROR_INVALIDDATA,
                             "cannot read %s: it is empty, damaged, or not a video or picture",
@@ -77,21 +91,30 @@ static const char *path_to_probe(const Demuxer *demuxer, const BurnishInputParam
     return demuxer->pictures.count ? demuxer->pictures.paths[0] : params->path;
 }
 
-static int open_format(Demuxer *demuxer, const BurnishInputParams *params)
+static int open_path(Demuxer *demuxer, const BurnishInputParams *params, AVDictionary **options)
 {
+    demuxer->live.is_camera = !demuxer->pictures.count && is_video_device(params->path);
+    if (demuxer->live.is_camera)
+        return camera_open(&demuxer->format, params, options, demuxer->observer);
     const AVInputFormat *forced = params->format ? av_find_input_format(params->format) : NULL;
     if (params->format && !forced)
         return report_error(demuxer->observer, AVERROR(EINVAL),
                             "there is no input format '%s'; `ffmpeg -demuxers` lists them",
                             params->format);
-    AVDictionary *options = NULL;
-    int status = av_dict_copy(&options, params->options, 0);
+    int status = live_prepare(demuxer, params, options);
     if (status >= 0)
-        status = open_url(demuxer, path_to_probe(demuxer, params), forced, &options);
+        status = open_url(demuxer, path_to_probe(demuxer, params), forced, options);
+    return status < 0 ? cannot_open(demuxer, status) : 0;
+}
+
+static int open_format(Demuxer *demuxer, const BurnishInputParams *params)
+{
+    AVDictionary *options = NULL;
+    int status = av_dict_copy(&options, params->options, 0) < 0
+                     ? report_no_memory(demuxer->observer)
+                     : open_path(demuxer, params, &options);
     const AVDictionaryEntry *unused = av_dict_get(options, "", NULL, AV_DICT_IGNORE_SUFFIX);
-    if (status < 0)
-        status = cannot_open(demuxer, status);
-    else if (unused)
+    if (status >= 0 && unused)
         status = report_error(demuxer->observer, AVERROR_OPTION_NOT_FOUND,
                               "the %s demuxer has no option '%s'; see `ffmpeg -h demuxer=NAME`",
                               demuxer->format->iformat->name, unused->key);
@@ -135,8 +158,11 @@ static int find_streams(Demuxer *demuxer, const BurnishInputParams *params)
     demuxer->is_still = !demuxer->pictures.count && !demuxer->pipe.io && local_file(params->path) &&
                         has_picture_extension(params->path) && is_picture_format(format->iformat);
     demuxer->known_streams = format->nb_streams;
-    // Looking into a still would decode it twice.
-    int status = demuxer->is_still ? 0 : avformat_find_stream_info(format, NULL);
+    live_classify(demuxer, params);
+    // Looking into a still would decode it twice, and hide when a live input's frames came.
+    int status = demuxer->is_still || demuxer->live.is_timed_here
+                     ? 0
+                     : avformat_find_stream_info(format, NULL);
     if (status < 0)
         return cannot_open(demuxer, AVERROR_INVALIDDATA);
     demuxer->known_streams = format->nb_streams;
@@ -144,6 +170,12 @@ static int find_streams(Demuxer *demuxer, const BurnishInputParams *params)
     if (!demuxer->video)
         return report_error(demuxer->observer, AVERROR_STREAM_NOT_FOUND, "%s has no video",
                             demuxer->name);
+    demuxer->streams = av_memdup(format->streams, format->nb_streams * sizeof(AVStream *));
+    if (!demuxer->streams)
+        return report_no_memory(demuxer->observer);
+    const int sound =
+        av_find_best_stream(format, AVMEDIA_TYPE_AUDIO, -1, demuxer->video->index, NULL, 0);
+    demuxer->sound = sound < 0 ? NULL : format->streams[sound];
     if (demuxer->pictures.count)
         demuxer->damaged = 0; // each frame is read again
     if (demuxer->is_still)
@@ -156,11 +188,24 @@ static int find_streams(Demuxer *demuxer, const BurnishInputParams *params)
     return status < 0 ? status : check_size(demuxer);
 }
 
+static void settle_live_rate(Demuxer *demuxer)
+{
+    demuxer->video->time_base = AV_TIME_BASE_Q;
+    demuxer->frame_rate =
+        demuxer->live.is_camera ? demuxer->video->avg_frame_rate : live_measure_rate(demuxer);
+    if (demuxer->frame_rate.num <= 0 || demuxer->frame_rate.den <= 0)
+        demuxer->frame_rate = (AVRational){ASSUMED_RATE, 1};
+}
+
 static int settle_rate(Demuxer *demuxer, const BurnishInputParams *params)
 {
     AVFormatContext *format = demuxer->format;
+    if (demuxer->live.is_timed_here) {
+        settle_live_rate(demuxer);
+        return 0;
+    }
     const bool has_no_clock =
-        demuxer->pictures.count ||
+        demuxer->pictures.count || av_match_name(format->iformat->name, "mpjpeg") ||
         (format->iformat->priv_class && av_opt_find(format->priv_data, "framerate", NULL, 0, 0));
     demuxer->counts_frames = params->frame_rate.num;
     if (demuxer->counts_frames && !has_no_clock)
@@ -193,7 +238,7 @@ static int64_t on_video_tick(const Demuxer *demuxer, int64_t time_us)
 static void settle_times(Demuxer *demuxer, const BurnishInputParams *params)
 {
     const AVFormatContext *format = demuxer->format;
-    const bool is_broadcast = demuxer->timeline.is_broadcast;
+    const bool is_broadcast = demuxer->timeline.is_broadcast || demuxer->is_live;
     int64_t first = format->start_time == AV_NOPTS_VALUE ? 0 : format->start_time;
     first = to_microseconds(is_broadcast ? first : FFMAX(first, 0), AV_TIME_BASE_Q);
     const int64_t start = on_video_tick(demuxer, first) + on_video_tick(demuxer, params->start_us);
@@ -232,12 +277,19 @@ static void seek_near_start(Demuxer *demuxer)
     av_seek_frame(format, demuxer->video->index, target, AVSEEK_FLAG_BACKWARD);
 }
 
+char *input_name(const char *path)
+{
+    if (!strcmp(path, "-"))
+        return av_strdup("standard input");
+    return local_file(path) ? av_strdup(path) : burnish_hide_credentials(path);
+}
+
 int demuxer_open(Demuxer *demuxer, const BurnishInputParams *params, AVIOInterruptCB interrupt,
                  const BurnishObserver *observer)
 {
     *demuxer = (Demuxer){
         .observer = observer,
-        .name = av_strdup(strcmp(params->path, "-") ? params->path : "standard input"),
+        .name = input_name(params->path),
         .format = avformat_alloc_context(),
         .is_cut = params->start_us || params->end_us || params->frame_limit,
         .strict = params->strict,
@@ -264,16 +316,31 @@ int demuxer_open(Demuxer *demuxer, const BurnishInputParams *params, AVIOInterru
         return status;
     settle_times(demuxer, params);
     seek_near_start(demuxer);
-    return 0;
+    return live_start(demuxer, params);
 }
 
 void demuxer_close(Demuxer *demuxer)
 {
+    live_close(&demuxer->live);
     avformat_close_input(&demuxer->format);
     input_pipe_close(&demuxer->pipe);
     timeline_uninit(&demuxer->timeline);
     file_list_free(&demuxer->pictures);
+    av_freep(&demuxer->streams);
     av_freep(&demuxer->name);
+}
+
+bool demuxer_is_seekable(const Demuxer *demuxer)
+{
+    const AVFormatContext *format = demuxer->format;
+    return !demuxer->is_live && !demuxer->live.is_segmented && !demuxer->pipe.io &&
+           (demuxer->pictures.count || demuxer->length_us || (format->pb && format->pb->seekable));
+}
+
+bool demuxer_is_intra_only(const Demuxer *demuxer)
+{
+    const AVCodecDescriptor *codec = avcodec_descriptor_get(demuxer->video->codecpar->codec_id);
+    return codec && (codec->props & AV_CODEC_PROP_INTRA_ONLY);
 }
 
 int64_t demuxer_start_of(const Demuxer *demuxer, const AVStream *stream)

@@ -76,11 +76,12 @@ static int read_past_damage(Demuxer *demuxer, AVPacket *packet)
     return note_end(demuxer);
 }
 
-static int read_known_stream(Demuxer *demuxer, AVPacket *packet)
+int demuxer_read_stream(Demuxer *demuxer, AVPacket *packet)
 {
+    const unsigned own_streams = demuxer->known_streams - (demuxer->live.microphone != NULL);
     for (;;) {
         const int status = read_past_damage(demuxer, packet);
-        if (status < 0 || (unsigned)packet->stream_index < demuxer->known_streams)
+        if (status < 0 || (unsigned)packet->stream_index < own_streams)
             return status;
         if (!demuxer->warned_of_late_stream)
             report_warning(demuxer->observer,
@@ -119,21 +120,28 @@ static void settle_time(Demuxer *demuxer, AVPacket *packet, const AVStream *stre
         packet->dts = av_sat_add64(packet->dts, offset);
 }
 
+void demuxer_settle_packet(Demuxer *demuxer, AVPacket *packet)
+{
+    const AVStream *stream = demuxer->streams[packet->stream_index];
+    demuxer->damaged += (packet->flags & AV_PKT_FLAG_CORRUPT) != 0;
+    if (stream == demuxer->video && packet->pos >= 0)
+        demuxer->last_video_end = packet->pos + packet->size;
+    settle_time(demuxer, packet, stream);
+}
+
 int demuxer_read(Demuxer *demuxer, AVPacket *packet)
 {
+    if (demuxer->is_live)
+        return live_read(demuxer, packet);
     const int64_t start = clock_ns();
     const int status = demuxer->pictures.count ? read_picture(demuxer, packet)
-                                               : read_known_stream(demuxer, packet);
+                                               : demuxer_read_stream(demuxer, packet);
     report_span(demuxer->observer, BURNISH_WORK_READ, start);
     if (status == AVERROR_EOF || status == AVERROR_EXIT)
         return status;
     if (status < 0)
         return report_error(demuxer->observer, status, "cannot read %s: %s", demuxer->name,
                             av_err2str(status));
-    const AVStream *stream = demuxer->format->streams[packet->stream_index];
-    demuxer->damaged += (packet->flags & AV_PKT_FLAG_CORRUPT) != 0;
-    if (stream == demuxer->video && packet->pos >= 0)
-        demuxer->last_video_end = packet->pos + packet->size;
-    settle_time(demuxer, packet, stream);
+    demuxer_settle_packet(demuxer, packet);
     return 0;
 }

@@ -41,7 +41,7 @@ int encoder_init(Encoder *encoder, const BurnishOutputParams *params,
 static AVRational choose_time_base(const Encoder *encoder, const AVFrame *frame, AVRational rate)
 {
     const bool counts_frames =
-        av_match_name(encoder->container->name, "avi,yuv4mpegpipe,mxf,dv,ogv,ogg") ||
+        av_match_name(encoder->container->name, "avi,yuv4mpegpipe,mxf,dv,ogv,ogg,h264,hevc") ||
         av_match_name(encoder->type->name, "mpeg1video,mpeg2video,dvvideo,libtheora");
     if (counts_frames)
         return av_inv_q(rate);

@@ -1,10 +1,14 @@
 #include "reader.h"
 
+#include "viewer.h"
+
+#include <libavutil/avstring.h>
 #include <libavutil/mem.h>
 #include <libavutil/threadmessage.h>
 
 enum {
-    QUEUE_LENGTH = 8
+    QUEUE_LENGTH = 8,
+    WATCHED_QUEUE_LENGTH = 4, // a seek throws them away
 };
 
 typedef struct Worker {
@@ -19,7 +23,14 @@ struct BurnishReader {
     void *cancel_opaque;
     atomic_bool closing;
     Source source;
+    Feed feed;
+    Viewer *viewer; // reads the source, for burnish_reader_open()
+    bool is_live;
+    bool has_begun;
+    int64_t early_losses; // before the first frame was read
     BurnishEngine *engine;
+    BurnishReaderState state;
+    _Atomic int64_t lost; // the source's live losses
     Worker decoding, filtering;
 };
 
@@ -35,9 +46,20 @@ static void free_message(void *message)
     item_free(message);
 }
 
-// Takes over the item.
-static int emit(Worker *worker, Item *item)
+static bool keeps_newest(const BurnishReader *reader)
 {
+    return reader->viewer && reader->is_live;
+}
+
+// Takes over the item.
+static int emit(BurnishReader *reader, Worker *worker, Item *item)
+{
+    Item overtaken;
+    if (keeps_newest(reader) &&
+        av_thread_message_queue_recv(worker->output, &overtaken, AV_THREAD_MESSAGE_NONBLOCK) >= 0) {
+        item_free(&overtaken);
+        reader->feed.dropped++;
+    }
     const int status = av_thread_message_queue_send(worker->output, item, 0);
     if (status < 0)
         item_free(item);
@@ -51,9 +73,13 @@ static void *decode(void *opaque)
     int status = 0;
     while (status >= 0) {
         Item item = {0};
-        status = source_read(&reader->source, &item);
+        status = reader->viewer ? viewer_read(reader->viewer, &item)
+                                : source_read(&reader->source, &item);
+        if (reader->is_live)
+            reader->lost = source_live_losses(&reader->source);
         if (status >= 0)
-            status = emit(&reader->decoding, &item);
+            status = emit(reader, &reader->decoding, &item);
+        item_free(&item);
     }
     av_thread_message_queue_set_err_recv(reader->decoding.output, status);
     return NULL;
@@ -65,17 +91,20 @@ static int emit_result(BurnishReader *reader, bool wait)
     int status = item.frame ? burnish_engine_receive(reader->engine, item.frame, wait)
                             : report_no_memory(&reader->observer);
     if (status >= 0)
-        status = emit(&reader->filtering, &item);
+        status = emit(reader, &reader->filtering, &item);
     item_free(&item);
     return status;
 }
 
 // Input comes first, to keep the device fed; but no result waits for input that is slow to come.
+// The newest frame has the device to itself, so that it waits behind no other.
 static int next_input(BurnishReader *reader, Item *item)
 {
     AVThreadMessageQueue *input = reader->decoding.output;
     for (;;) {
-        int status = av_thread_message_queue_recv(input, item, AV_THREAD_MESSAGE_NONBLOCK);
+        int status = keeps_newest(reader)
+                         ? AVERROR(EAGAIN)
+                         : av_thread_message_queue_recv(input, item, AV_THREAD_MESSAGE_NONBLOCK);
         if (status != AVERROR(EAGAIN))
             return status;
         status = emit_result(reader, true);
@@ -105,7 +134,8 @@ static void *filter(void *opaque)
         Item item = {0};
         status = next_input(reader, &item);
         if (status >= 0)
-            status = item.frame ? send_frame(reader, item.frame) : emit(&reader->filtering, &item);
+            status = item.frame ? send_frame(reader, item.frame)
+                                : emit(reader, &reader->filtering, &item);
         item_free(&item);
     }
     if (status == AVERROR_EOF)
@@ -116,18 +146,55 @@ static void *filter(void *opaque)
     return NULL;
 }
 
-static int start_worker(BurnishReader *reader, Worker *worker, void *(*work)(void *))
+static int start_worker(BurnishReader *reader, Worker *worker, void *(*work)(void *), int length)
 {
-    const unsigned length = (unsigned)source_frames_that_fit(&reader->source, QUEUE_LENGTH);
-    if (av_thread_message_queue_alloc(&worker->output, length, sizeof(Item)) >= 0) {
+    if (av_thread_message_queue_alloc(&worker->output, (unsigned)length, sizeof(Item)) >= 0) {
         av_thread_message_queue_set_free_func(worker->output, free_message);
         worker->running = pthread_create(&worker->thread, NULL, work, reader) == 0;
     }
     return worker->running ? 0 : report_no_memory(&reader->observer);
 }
 
-int reader_open_input(BurnishReader **reader, const BurnishInputParams *input,
-                      const BurnishObserver *observer)
+static int open_engine(BurnishReader *reader, const BurnishEngineParams *engine)
+{
+    BurnishEngineParams params = *engine;
+    if (!params.frame_rate.num)
+        params.frame_rate =
+            reader->viewer ? reader->viewer->info.frame_rate : reader->source.demuxer.frame_rate;
+    return burnish_engine_open(&reader->engine, &params);
+}
+
+// Without `engine` it goes on with the one that it has.
+static int start_workers(BurnishReader *reader, const BurnishEngineParams *engine)
+{
+    const int most = reader->viewer ? WATCHED_QUEUE_LENGTH : QUEUE_LENGTH;
+    const int length = keeps_newest(reader) || (reader->viewer && reader->viewer->info.is_album)
+                           ? 1
+                           : source_frames_that_fit(&reader->source, most);
+    int status = start_worker(reader, &reader->decoding, decode, length);
+    if (status >= 0 && engine)
+        status = open_engine(reader, engine);
+    return status < 0 ? status : start_worker(reader, &reader->filtering, filter, length);
+}
+
+static void stop_workers(BurnishReader *reader)
+{
+    feed_interrupt(&reader->feed);
+    Worker *workers[] = {&reader->decoding, &reader->filtering};
+    for (int i = 0; i < 2; i++)
+        if (workers[i]->output)
+            av_thread_message_queue_set_err_send(workers[i]->output, AVERROR_EXIT);
+    for (int i = 0; i < 2; i++)
+        if (workers[i]->running)
+            pthread_join(workers[i]->thread, NULL);
+    for (int i = 0; i < 2; i++) {
+        av_thread_message_queue_free(&workers[i]->output);
+        workers[i]->running = false;
+    }
+}
+
+static int create(BurnishReader **reader, const BurnishInputParams *input,
+                  const BurnishObserver *observer, bool is_watched)
 {
     BurnishReader *self = *reader = av_mallocz(sizeof *self);
     if (!self)
@@ -135,19 +202,32 @@ int reader_open_input(BurnishReader **reader, const BurnishInputParams *input,
     self->observer = *observer;
     self->cancelled = input->cancelled;
     self->cancel_opaque = input->opaque;
-    atomic_init(&self->closing, false);
-    return source_open(&self->source, input, (AVIOInterruptCB){is_interrupted, self},
-                       &self->observer);
+    feed_init(&self->feed, is_watched);
+    return 0;
+}
+
+int reader_open_input(BurnishReader **reader, const BurnishInputParams *input,
+                      const BurnishObserver *observer)
+{
+    const int status = create(reader, input, observer, false);
+    BurnishReader *self = *reader;
+    return status < 0 ? status
+                      : source_open(&self->source, input, (AVIOInterruptCB){is_interrupted, self},
+                                    &self->observer);
 }
 
 int reader_start(BurnishReader *reader, const BurnishEngineParams *engine)
 {
-    int status = source_start(&reader->source, engine);
+    Source *source = &reader->source;
+    reader->is_live = source->demuxer.is_live;
+    int status = 0;
+    if (reader->is_live) {
+        source->feed = &reader->feed;
+        status = feed_start(source->feed, &source->demuxer, &(PacketQueue){0}, 0);
+    }
     if (status >= 0)
-        status = start_worker(reader, &reader->decoding, decode);
-    if (status >= 0)
-        status = burnish_engine_open(&reader->engine, engine);
-    return status < 0 ? status : start_worker(reader, &reader->filtering, filter);
+        status = source_start(source, engine);
+    return status < 0 ? status : start_workers(reader, engine);
 }
 
 const Source *reader_source(const BurnishReader *reader)
@@ -163,36 +243,89 @@ const Demuxer *reader_demuxer(const BurnishReader *reader)
 int reader_next(BurnishReader *reader, Item *item, bool wait)
 {
     *item = (Item){0};
-    if (is_interrupted(reader))
+    if (!reader->is_live && is_interrupted(reader))
         return AVERROR_EXIT;
     return av_thread_message_queue_recv(reader->filtering.output, item,
                                         wait ? 0 : AV_THREAD_MESSAGE_NONBLOCK);
 }
 
+static int open_viewer(BurnishReader *reader, const BurnishInputParams *input,
+                       const BurnishEngineParams *engine)
+{
+    reader->viewer = av_malloc(sizeof *reader->viewer);
+    if (!reader->viewer)
+        return report_no_memory(&reader->observer);
+    const int status = viewer_open(reader->viewer, &reader->source, &reader->feed, input, engine,
+                                   (AVIOInterruptCB){is_interrupted, reader});
+    reader->is_live = reader->viewer->info.is_live;
+    return status < 0 ? status : start_workers(reader, engine);
+}
+
 int burnish_reader_open(BurnishReader **reader, const BurnishInputParams *input,
                         const BurnishEngineParams *engine)
 {
-    int status = reader_open_input(reader, input, &engine->observer);
+    int status = create(reader, input, &engine->observer, true);
     if (status >= 0)
-        status = reader_start(*reader, engine);
+        status = open_viewer(*reader, input, engine);
     if (status < 0)
         burnish_reader_close(reader);
     return status;
 }
 
+const BurnishInputInfo *burnish_reader_info(const BurnishReader *reader)
+{
+    return &reader->viewer->info;
+}
+
 int burnish_reader_read(BurnishReader *reader, AVFrame *frame, bool wait)
 {
     av_frame_unref(frame);
-    for (;;) {
-        Item item;
-        const int status = reader_next(reader, &item, wait);
-        const bool is_frame = item.frame;
-        if (is_frame)
-            av_frame_move_ref(frame, item.frame);
-        item_free(&item);
-        if (status < 0 || is_frame)
-            return status;
-    }
+    Item item;
+    const int status = reader_next(reader, &item, wait);
+    if (status < 0)
+        return status;
+    av_frame_move_ref(frame, item.frame);
+    item_free(&item);
+    const int64_t time_us = to_microseconds(frame->pts, frame->time_base);
+    const AVDictionaryEntry *arrival = av_dict_get(frame->metadata, ARRIVAL_TAG, NULL, 0);
+    reader->feed.position_us = time_us;
+    if (!reader->has_begun)
+        reader->early_losses = reader->feed.dropped + reader->lost;
+    reader->has_begun = true;
+    reader->state.arrival_us = arrival ? strtoll(arrival->value, NULL, 10) : 0;
+    reader->state.picture = viewer_picture_at(reader->viewer, time_us);
+    return 0;
+}
+
+BurnishReaderState burnish_reader_state(BurnishReader *reader)
+{
+    reader->state.is_waiting = reader->viewer && reader->viewer->is_waiting;
+    reader->state.dropped = FFMAX(reader->state.dropped,
+                                  reader->viewer && !reader->has_begun
+                                      ? 0
+                                      : reader->feed.dropped + reader->lost - reader->early_losses);
+    return reader->state;
+}
+
+int burnish_reader_seek(BurnishReader *reader, int64_t time_us)
+{
+    const BurnishInputInfo *info = burnish_reader_info(reader);
+    if (!info->is_seekable)
+        return report_error(&reader->observer, AVERROR(ESPIPE), "%s can only be read straight on",
+                            info->name);
+    stop_workers(reader);
+    const int status = viewer_seek(reader->viewer, time_us);
+    if (status < 0)
+        return status;
+    burnish_engine_reset(
+        reader->engine, av_rescale_q_rnd(reader->viewer->target_us - info->start_us, AV_TIME_BASE_Q,
+                                         av_inv_q(info->frame_rate), AV_ROUND_NEAR_INF));
+    return start_workers(reader, NULL);
+}
+
+int burnish_reader_read_sound(BurnishReader *reader, BurnishSound *sound)
+{
+    return listener_read(&reader->viewer->listener, sound);
 }
 
 void burnish_reader_close(BurnishReader **reader)
@@ -201,16 +334,13 @@ void burnish_reader_close(BurnishReader **reader)
     if (!self)
         return;
     atomic_store(&self->closing, true);
-    Worker *workers[] = {&self->decoding, &self->filtering};
-    for (int i = 0; i < 2; i++)
-        if (workers[i]->output)
-            av_thread_message_queue_set_err_send(workers[i]->output, AVERROR_EXIT);
-    for (int i = 0; i < 2; i++)
-        if (workers[i]->running)
-            pthread_join(workers[i]->thread, NULL);
-    for (int i = 0; i < 2; i++)
-        av_thread_message_queue_free(&workers[i]->output);
+    stop_workers(self);
     burnish_engine_close(&self->engine);
+    feed_stop(&self->feed);
+    if (self->viewer)
+        viewer_close(self->viewer);
     source_close(&self->source);
+    feed_uninit(&self->feed);
+    av_free(self->viewer);
     av_freep(reader);
 }

@@ -4,8 +4,8 @@
 
 #include "source.h"
 
-// burnish_reader_open() in two halves: between them the source may be looked at. Both leave a
-// reader that must be closed.
+// A reader of every stream, from start to end, that keeps what it can of a live input. Between
+// these two the source may be looked at. Both leave a reader that must be closed.
 int reader_open_input(BurnishReader **reader, const BurnishInputParams *input,
                       const BurnishObserver *observer);
 int reader_start(BurnishReader *reader, const BurnishEngineParams *engine);

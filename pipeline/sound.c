@@ -8,7 +8,7 @@
 #include <libswresample/swresample.h>
 
 enum {
-    PLAIN_FRAME_SAMPLES = 1024, // for codecs that take any number
+    PLAIN_FRAME_SAMPLES = BURNISH_SOUND_PIECE, // for codecs that take any number
     // Sound that is further than this from its time is stretched, by one part in STRETCH.
     DRIFT_MS = 15,
     STRETCH = 500,
@@ -217,26 +217,45 @@ int64_t sound_forced_start_us(const Demuxer *input, const AVOutputFormat *contai
     return FFMAX(demuxer_start_of(input, input->video), 0);
 }
 
+// Closes a transcoder that has found no encoder.
+static int complete(Transcoder **transcoder)
+{
+    Transcoder *base = *transcoder;
+    if (!base->encoder) {
+        transcoder_close(transcoder);
+        return 0;
+    }
+    base->convert = convert;
+    base->uninit = uninit;
+    Sound *sound = (Sound *)base;
+    sound->resampler = swr_alloc();
+    sound->samples = av_audio_fifo_alloc(base->encoder->sample_fmt,
+                                         base->encoder->ch_layout.nb_channels, PLAIN_FRAME_SAMPLES);
+    sound->decoded = av_frame_alloc();
+    sound->scratch = av_frame_alloc();
+    sound->packet = av_packet_alloc();
+    return sound->resampler && sound->samples && sound->decoded && sound->scratch && sound->packet
+               ? 0
+               : report_no_memory(base->input->observer);
+}
+
 int sound_open(Transcoder **transcoder, const Demuxer *input, const AVStream *stream,
                const AVOutputFormat *container, const AVCodec *encoder)
 {
-    const int status = transcoder_create(transcoder, sizeof(Sound), input, stream);
+    int status = transcoder_create(transcoder, sizeof(Sound), input, stream);
     Transcoder *base = *transcoder;
     if (status < 0 || !base)
         return status;
     if (sound_encoder_open(&base->encoder, encoder, base->decoder, container) < 0)
         return report_no_memory(input->observer);
-    if (!base->encoder) {
-        transcoder_close(transcoder);
-        return 0;
-    }
+    status = complete(transcoder);
+    if (status < 0 || !*transcoder)
+        return status;
     const int channels = base->encoder->ch_layout.nb_channels;
     if (channels < base->decoder->ch_layout.nb_channels)
         report_warning(input->observer, "%s: the %d channels of stream %d are mixed to %d for %s",
                        input->name, base->decoder->ch_layout.nb_channels, stream->index, channels,
                        base->encoder->codec->name);
-    base->convert = convert;
-    base->uninit = uninit;
     Sound *sound = (Sound *)base;
     const int64_t start = sound_forced_start_us(input, container);
     sound->has_position = start != AV_NOPTS_VALUE;
@@ -247,12 +266,20 @@ int sound_open(Transcoder **transcoder, const Demuxer *input, const AVStream *st
             input->observer,
             "%s: the sound of stream %d before the first frame is left out of %s; .mkv keeps it",
             input->name, stream->index, container->name);
-    sound->resampler = swr_alloc();
-    sound->samples = av_audio_fifo_alloc(base->encoder->sample_fmt, channels, PLAIN_FRAME_SAMPLES);
-    sound->decoded = av_frame_alloc();
-    sound->scratch = av_frame_alloc();
-    sound->packet = av_packet_alloc();
-    return sound->resampler && sound->samples && sound->decoded && sound->scratch && sound->packet
-               ? 0
-               : report_no_memory(input->observer);
+    return 0;
+}
+
+int sound_open_plain(Transcoder **transcoder, const Demuxer *input, const AVStream *stream)
+{
+    const int status = transcoder_create(transcoder, sizeof(Sound), input, stream);
+    if (status < 0 || !*transcoder)
+        return status;
+    const AVCodec *type = avcodec_find_encoder(AV_NE(AV_CODEC_ID_PCM_F32BE, AV_CODEC_ID_PCM_F32LE));
+    const AVCodecContext model = {.sample_rate = BURNISH_SOUND_RATE,
+                                  .sample_fmt = AV_SAMPLE_FMT_FLT,
+                                  .ch_layout = AV_CHANNEL_LAYOUT_STEREO};
+    if (sound_encoder_open(&(*transcoder)->encoder, type, &model, &(AVOutputFormat){.name = ""}) <
+        0)
+        return report_no_memory(input->observer);
+    return complete(transcoder);
 }

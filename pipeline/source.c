@@ -25,24 +25,27 @@ bool burnish_note_ffmpeg_error(void *context, const char *format)
 {
     // Intact files from cameras and cutters draw these.
     static const char *const harmless[] = {"APP", "SEI", "mmco", "co located POCs", "EXIF"};
+    // Our own message gives the cause, and only once.
+    if (av_strstart(format, "Connection to", NULL))
+        return false;
     for (size_t i = 0; i < FF_ARRAY_ELEMS(harmless); i++)
         if (strstr(format, harmless[i]))
             return false;
     const AVClass *class = context ? *(const AVClass **)context : NULL;
     if (class == avcodec_get_class())
         decoder_note_error(context);
-    else if (class == avformat_get_class())
-        demuxer_note_error(context);
-    return true;
+    return class != avformat_get_class() || demuxer_note_error(context);
 }
 
 int source_open(Source *source, const BurnishInputParams *params, AVIOInterruptCB interrupt,
                 const BurnishObserver *observer)
 {
-    *source = (Source){.fields = params->fields, .frame_limit = params->frame_limit};
+    *source = (Source){
+        .fields = params->fields, .frame_limit = params->frame_limit, .furthest_us = INT64_MIN};
     const int status = demuxer_open(&source->demuxer, params, interrupt, observer);
     if (status < 0)
         return status;
+    source->is_approaching = source->demuxer.skipped_us;
     source->has_passed_end = av_calloc(source->demuxer.known_streams, sizeof(bool));
     if (!source->has_passed_end)
         return report_no_memory(observer);
@@ -70,18 +73,23 @@ static int allocate_in_pool(void *pool, AVFrame *frame, int width, int height)
     return host_pool_get(pool, frame, width, height);
 }
 
+static bool is_watched(const Source *source)
+{
+    return source->feed && source->feed->is_watched;
+}
+
 int source_start(Source *source, const BurnishEngineParams *engine)
 {
-    DecoderParams params = {.fields = source->fields, .threads = source_threads(source)};
-    if (engine->device) {
-        Device *device = NULL;
-        const int status = device_from_handle(engine->device, &device);
-        if (status < 0)
-            return status;
-        host_pool_init(&source->pool, device, source->demuxer.observer);
-        params.allocate = allocate_in_pool;
-        params.opaque = &source->pool;
-    }
+    Device *device = NULL;
+    const int status = engine->device ? device_from_handle(engine->device, &device) : 0;
+    if (status < 0)
+        return status;
+    host_pool_init(&source->pool, device, source->demuxer.observer);
+    const DecoderParams params = {.fields = source->fields,
+                                  .threads = source_threads(source),
+                                  .is_prompt = is_watched(source) && source->demuxer.is_live,
+                                  .allocate = device ? allocate_in_pool : NULL,
+                                  .opaque = &source->pool};
     return decoder_open(&source->decoder, &source->demuxer, &params);
 }
 
@@ -93,6 +101,23 @@ void source_close(Source *source)
     decoder_close(&source->decoder);
     host_pool_uninit(&source->pool);
     demuxer_close(&source->demuxer);
+    *source = (Source){0};
+}
+
+void source_restart(Source *source, int64_t target_us, int64_t end_us)
+{
+    packet_queue_free(&source->approach.packets);
+    source->approach = (Approach){.target_us = target_us};
+    source->demuxer.end_us = end_us;
+    source->frame_limit = 0;
+    source->video_ended = source->input_ended = false;
+    source->is_approaching = source->has_sought = true;
+}
+
+int64_t source_live_losses(const Source *source)
+{
+    const LiveStamp *stamp = &source->stamp;
+    return stamp->missed + stamp->corrupt + stamp->dropped + source->decoder.flagged;
 }
 
 static int64_t video_end_us(const Source *source)
@@ -123,11 +148,11 @@ static int take_due_packet(Source *source, AVPacket **packet)
 static bool awaits_other_streams(const Source *source)
 {
     const Demuxer *demuxer = &source->demuxer;
-    if (source->input_ended ||
-        demuxer->timeline.furthest_us + demuxer->shift_us - INTERLEAVE_US > source->demuxer.end_us)
+    if (source->input_ended || is_watched(source) ||
+        av_sat_sub64(source->furthest_us, INTERLEAVE_US) > source->demuxer.end_us)
         return false;
     for (unsigned i = 0; i < demuxer->known_streams; i++) {
-        const enum AVMediaType type = demuxer->format->streams[i]->codecpar->codec_type;
+        const enum AVMediaType type = demuxer->streams[i]->codecpar->codec_type;
         if ((type == AVMEDIA_TYPE_AUDIO || type == AVMEDIA_TYPE_SUBTITLE) &&
             !source->has_passed_end[i])
             return true;
@@ -139,7 +164,9 @@ static int route_video(Source *source, const AVPacket *packet)
 {
     if (source->video_ended)
         return 0;
-    if ((source->demuxer.skipped_us && !source->frames) || source->approach.packets.count)
+    if (source->demuxer.is_live)
+        source->stamp = live_stamp(&source->demuxer.live, packet);
+    if (source->is_approaching || source->approach.packets.count)
         return approach_add(&source->approach, packet, source->demuxer.observer);
     return packet ? decoder_send(&source->decoder, packet) : 0;
 }
@@ -150,7 +177,12 @@ static int read_packet(Source *source)
     AVPacket *packet = av_packet_alloc();
     if (!packet)
         return report_no_memory(demuxer->observer);
-    int status = demuxer_read(demuxer, packet);
+    int status = source->feed ? feed_read(source->feed, packet) : demuxer_read(demuxer, packet);
+    if (status >= 0 && packet->dts != AV_NOPTS_VALUE &&
+        (packet->stream_index == demuxer->video->index ||
+         demuxer->streams[packet->stream_index] == demuxer->sound))
+        source->furthest_us =
+            FFMAX(source->furthest_us, to_microseconds(packet->dts, packet->time_base));
     source->input_ended = status == AVERROR_EOF;
     if (source->input_ended)
         status = route_video(source, NULL);
@@ -174,15 +206,16 @@ static int feed_decoder(Source *source)
 
 static bool is_damaged(const Source *source)
 {
-    return decoder_damage(&source->decoder) || source->demuxer.damaged ||
-           source->demuxer.missing_us;
+    const Demuxer *demuxer = &source->demuxer;
+    return !source->has_sought && (decoder_damage(&source->decoder) || demuxer->damaged ||
+                                   demuxer->missing_us || source->stamp.corrupt);
 }
 
 // Returns AVERROR_EOF, unless damage is an error.
 static int report_damage(const Source *source)
 {
     const Demuxer *demuxer = &source->demuxer;
-    const int64_t damaged = decoder_damage(&source->decoder);
+    const int64_t damaged = decoder_damage(&source->decoder) + source->stamp.corrupt;
     char text[256] = "";
     if (demuxer->missing_us)
         av_strlcatf(text, sizeof text, "it ends %.1f s early, ", (double)demuxer->missing_us / 1e6);
@@ -195,7 +228,10 @@ static int report_damage(const Source *source)
         return report_error(demuxer->observer, AVERROR_INVALIDDATA,
                             "%s is damaged or cut off: %s; without --strict the rest is kept",
                             demuxer->name, text);
-    report_warning(demuxer->observer, "%s is damaged or cut off: %s", demuxer->name, text);
+    report_warning(demuxer->observer,
+                   demuxer->is_live ? "%s sent corrupt data, which was skipped: %s"
+                                    : "%s is damaged or cut off: %s",
+                   demuxer->name, text);
     return AVERROR_EOF;
 }
 
@@ -204,6 +240,8 @@ static int finish(const Source *source)
     const Demuxer *demuxer = &source->demuxer;
     if (source->frames)
         return is_damaged(source) ? report_damage(source) : AVERROR_EOF;
+    if (demuxer->is_live && source->input_ended)
+        return demuxer->live.loss ? live_report_loss(demuxer) : AVERROR_EXIT;
     if (!decoder_damage(&source->decoder) && (demuxer->skipped_us || demuxer->end_us != INT64_MAX))
         return report_error(demuxer->observer, AVERROR(EINVAL),
                             "%s has no frame in the stretch that -ss, -t and -to choose",
@@ -224,6 +262,12 @@ static bool count_frame(Source *source, const AVFrame *frame)
         source->decoder.flagged = source->decoder.complained_of = demuxer->damaged = 0;
         return false;
     }
+    if (demuxer->is_live && (frame->decode_error_flags || (frame->flags & AV_FRAME_FLAG_CORRUPT)))
+        return false;
+    // A live stream is joined anywhere, in the middle of a frame too.
+    if (demuxer->is_live && !source->frames)
+        source->decoder.flagged = source->decoder.complained_of = demuxer->damaged = 0;
+    source->is_approaching = false;
     source->video_ended =
         source->demuxer.end_us != INT64_MAX &&
         frame->pts >= av_rescale_q(source->demuxer.end_us, AV_TIME_BASE_Q, frame->time_base);
@@ -240,6 +284,46 @@ static bool count_frame(Source *source, const AVFrame *frame)
     return true;
 }
 
+// A raw frame lies in its packet, and a camera's packet in a buffer that the driver wants back.
+static int move_to_pool(Source *source, AVFrame *frame)
+{
+    AVFrame *copy = av_frame_alloc();
+    if (!copy || av_frame_copy_props(copy, frame) < 0) {
+        av_frame_free(&copy);
+        return report_no_memory(source->demuxer.observer);
+    }
+    const int64_t start = clock_ns();
+    copy->format = frame->format;
+    copy->width = frame->width;
+    copy->height = frame->height;
+    int status = format_is_uploadable(frame->format)
+                     ? host_pool_get(&source->pool, copy, copy->width, copy->height)
+                 : av_frame_get_buffer(copy, 0) < 0 ? report_no_memory(source->demuxer.observer)
+                                                    : 0;
+    if (status >= 0) {
+        av_frame_copy(copy, frame);
+        av_frame_unref(frame);
+        av_frame_move_ref(frame, copy);
+    }
+    av_frame_free(&copy);
+    report_span(source->demuxer.observer, BURNISH_WORK_HOST_COPY, start);
+    return status;
+}
+
+static int finish_frame(Source *source, AVFrame *frame)
+{
+    const Demuxer *demuxer = &source->demuxer;
+    if (demuxer->strict && is_damaged(source))
+        return report_damage(source);
+    if (!demuxer->is_live)
+        return 0;
+    if (is_watched(source) &&
+        av_dict_set_int(&frame->metadata, ARRIVAL_TAG, source->stamp.arrival_us, 0) < 0)
+        return report_no_memory(demuxer->observer);
+    return source->decoder.codec->codec_id == AV_CODEC_ID_RAWVIDEO ? move_to_pool(source, frame)
+                                                                   : 0;
+}
+
 // Leaves `*frame` NULL if the decoder had none to give.
 static int advance_video(Source *source, AVFrame **frame)
 {
@@ -248,9 +332,9 @@ static int advance_video(Source *source, AVFrame **frame)
         return report_no_memory(source->demuxer.observer);
     int status = decoder_receive(&source->decoder, *frame);
     if (status >= 0 && count_frame(source, *frame)) {
-        if (!source->demuxer.strict || !is_damaged(source))
+        status = finish_frame(source, *frame);
+        if (status >= 0)
             return 0;
-        status = report_damage(source);
     }
     av_frame_free(frame);
     if (status == AVERROR(EAGAIN))
@@ -259,14 +343,20 @@ static int advance_video(Source *source, AVFrame **frame)
     return status == AVERROR_EOF ? 0 : status;
 }
 
+// A live input that is cancelled comes to its end by itself, and what it has captured is kept.
+static bool is_interrupted(const Source *source)
+{
+    if (source->feed && (source->feed->stopping || source->demuxer.is_live))
+        return source->feed->stopping;
+    return demuxer_is_cancelled(&source->demuxer);
+}
+
 int source_read(Source *source, Item *item)
 {
     *item = (Item){0};
-    const AVIOInterruptCB *interrupt = &source->demuxer.format->interrupt_callback;
     int status = 0;
     while (status >= 0 && !item->frame) {
-        status = interrupt->callback(interrupt->opaque) ? AVERROR_EXIT
-                                                        : take_due_packet(source, &item->packet);
+        status = is_interrupted(source) ? AVERROR_EXIT : take_due_packet(source, &item->packet);
         if (status < 0 || item->packet)
             break;
         if (!source->video_ended)

@@ -4,6 +4,7 @@
 
 #include "cut.h"
 #include "decoder.h"
+#include "feed.h"
 #include "host_pool.h"
 
 // Owns a frame or a packet.
@@ -17,6 +18,7 @@ void item_free(Item *item);
 // It must not move while it is open.
 typedef struct Source {
     Demuxer demuxer;
+    Feed *feed; // if it is set before source_start(), packets come from there
     Decoder decoder;
     HostPool pool;
     BurnishFields fields;
@@ -25,7 +27,10 @@ typedef struct Source {
     Approach approach;
     PacketQueue others;   // under a frame limit, they wait until the video has passed them
     bool *has_passed_end; // for each stream
-    bool video_ended, input_ended;
+    int64_t furthest_us;  // the latest decoding time so far
+    LiveStamp stamp;      // of the last live packet that was decoded
+    bool is_approaching, video_ended, input_ended;
+    bool has_sought; // damage can then no longer be told from a seek's rough landing
 } Source;
 
 // Reads the header only. Needs source_close() whatever it returns.
@@ -38,6 +43,15 @@ int source_start(Source *source, const BurnishEngineParams *engine);
 // With AVERROR_EOF it has said what was damaged.
 int source_read(Source *source, Item *item);
 void source_close(Source *source);
+
+// After a seek: passes over the frames that the one at `target_us` does not need.
+void source_restart(Source *source, int64_t target_us, int64_t end_us);
+
+// A live input's frames so far that never came, came corrupt or found no room.
+int64_t source_live_losses(const Source *source);
+
+// The entry in a watched live frame's metadata that holds its arrival_us.
+#define ARRIVAL_TAG "burnish.arrival"
 
 // How many of its frames may wait in one place, up to `most`: fewer if they are large.
 int source_frames_that_fit(const Source *source, int most);

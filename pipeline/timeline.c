@@ -31,6 +31,13 @@ void timeline_uninit(Timeline *timeline)
     av_freep(&timeline->streams);
 }
 
+void timeline_restart(Timeline *timeline, unsigned stream_count)
+{
+    memset(timeline->streams, 0, stream_count * sizeof *timeline->streams);
+    timeline->latest_offset_us = 0;
+    timeline->furthest_us = limited(INT64_MIN);
+}
+
 static bool is_near(int64_t a, int64_t b, int64_t tolerance)
 {
     return a - b <= tolerance && b - a <= tolerance;
@@ -72,6 +79,7 @@ int64_t timeline_follow(Timeline *timeline, const AVPacket *packet, enum AVMedia
     const int64_t end = time + offset + to_microseconds(packet->duration, packet->time_base);
     if (offset != clock->offset_us || is_near(end, clock->expected_us, JUMP_BACK_US))
         clock->former_offset_us = clock->offset_us;
+    timeline->was_reset |= offset != 0;
     clock->offset_us = offset;
     clock->formerly_expected_us = clock->started ? clock->expected_us : end;
     clock->expected_us = end;

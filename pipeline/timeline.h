@@ -13,6 +13,7 @@ typedef struct StreamClock {
 
 typedef struct Timeline {
     bool is_broadcast; // a long way ahead is a reset too, and not a pause
+    bool was_reset;    // so a time no longer tells the place in the file
     StreamClock *streams;
     int64_t latest_offset_us; // from the last reset that any stream saw
     int64_t furthest_us;      // the end of the latest sound or picture so far
@@ -21,6 +22,9 @@ typedef struct Timeline {
 // Needs timeline_uninit() whatever it returns.
 int timeline_init(Timeline *timeline, const AVFormatContext *format);
 void timeline_uninit(Timeline *timeline);
+
+// For a seek.
+void timeline_restart(Timeline *timeline, unsigned stream_count);
 
 // What to add to the times of this packet, which is the next of its stream.
 int64_t timeline_follow(Timeline *timeline, const AVPacket *packet, enum AVMediaType type);

@@ -26,6 +26,8 @@ struct Transcoder {
 // failure it is NULL or to be closed. A NULL `encoder` takes the one that loses least.
 int sound_open(Transcoder **transcoder, const Demuxer *input, const AVStream *stream,
                const AVOutputFormat *container, const AVCodec *encoder);
+// To packets of a BurnishSound's samples.
+int sound_open_plain(Transcoder **transcoder, const Demuxer *input, const AVStream *stream);
 int subtitles_open(Transcoder **transcoder, const Demuxer *input, const AVStream *stream,
                    const AVOutputFormat *container);
 

@@ -94,6 +94,12 @@ static bool set_rate(Arguments *arguments, const Option *option, const char *val
            refuse(option, value, "a rate such as 18 or 30000/1001");
 }
 
+static bool set_size(Arguments *arguments, const Option *option, const char *value)
+{
+    return av_parse_video_size(&arguments->input.width, &arguments->input.height, value) >= 0 ||
+           refuse(option, value, "a size such as 1280x720");
+}
+
 static bool set_queues(Arguments *arguments, const Option *option, const char *value)
 {
     int64_t count = 0;
@@ -166,10 +172,11 @@ enum {
 #define AT(member) offsetof(Arguments, member)
 
 static const Option options[] = {
-    {"-i", "INPUT", READING, add_operand, 0, "a file or folder; the -i may be left out"},
+    {"-i", "INPUT", READING, add_operand, 0,
+     "a file, folder, camera or URL; the -i may be left out"},
     {"-vf", "CHAIN", READING, set_text, AT(engine.chain), "filters, as in median=2,gblur=sigma=3"},
     {"-o", "OUTPUT", CONVERT | DIFF, set_text, AT(output.path),
-     "a file; for convert, also a folder, or - for standard output"},
+     "a file; for convert, also a folder, a virtual camera, or -"},
     {"-y", NULL, CONVERT | PLAY | DIFF, set_switch, AT(output.overwrite), "replace existing files"},
     {"-f", "FORMAT", CONVERT | DIFF, set_text, AT(output.format),
      "the output's format; null discards"},
@@ -186,14 +193,21 @@ static const Option options[] = {
     {"-ss", "TIME", READING, set_start, AT(input.start_us), "start there, as in 90.5 or 1:30.5"},
     {"-t", "TIME", READING, set_end, AT(duration_us), "stop after that long"},
     {"-to", "TIME", READING, set_end, AT(input.end_us), "stop there"},
-    {"-framerate", "RATE", READING, set_rate, AT(input.frame_rate), "make pictures one clip"},
+    {"-framerate", "RATE", READING, set_rate, AT(input.frame_rate),
+     "a camera's; or make pictures one clip"},
+    {"--size", "WxH", READING, set_size, 0, "a camera's, as in 1280x720"},
+    {"--mic", "NAME", CONVERT, set_text, AT(input.microphone),
+     "record sound too; a name, or default"},
     {"--strict", NULL, READING, set_switch, AT(input.strict), "make damaged input an error"},
     {"-frames:v", "N", READING | DIFF, set_count, AT(input.frame_limit), "stop after N frames"},
-    {"--input-format", "NAME", READING, set_text, AT(input.format), "instead of probing"},
+    {"--input-format", "NAME", READING, set_text, AT(input.format),
+     "instead of probing; or a camera's, such as mjpeg"},
     {"--demux", "KEY=VALUE", READING, add_pair, AT(demuxer_options), "any demuxer option"},
     {"--fields", "ORDER", READING, set_fields, 0, "auto, progressive, tff or bff"},
     {"--device", "CHOICE", READING, set_text, AT(device), "a number, gpu, cpu or part of a name"},
     {"--queues", "N", READING, set_queues, 0, "OpenCL queues in the ring"},
+    {"--loop", NULL, PLAY, set_switch, AT(loop), "start again at the end"},
+    {"--paused", NULL, PLAY, set_switch, AT(paused), "start paused"},
     {"--preview", NULL, CONVERT, set_switch, AT(preview), "show the picture while it encodes"},
     {"--stats", NULL, CONVERT | PLAY, set_switch, AT(stats), "print where the time went"},
     {"--trace", "FILE", CONVERT | PLAY, set_text, AT(trace), "write a timeline for Perfetto"},
@@ -230,6 +244,18 @@ static const Option *spelled_out(const char *word, Command command)
     return NULL;
 }
 
+static void note_input_words(Arguments *arguments, const Option *option, const char *value)
+{
+    if ((option->commands & (CONVERT | PLAY)) != (CONVERT | PLAY) ||
+        av_match_name(without_dashes(option->spelling), "i,vf,y,stats,trace,quiet"))
+        return;
+    const char **end = arguments->input_words;
+    while (*end)
+        end++;
+    end[0] = option->spelling;
+    end[1] = option->value_name ? value : NULL;
+}
+
 static bool parse_words(Arguments *arguments, Command command, int argc, char **argv)
 {
     struct option table[OPTION_COUNT + 1] = {0};
@@ -253,6 +279,7 @@ static bool parse_words(Arguments *arguments, Command command, int argc, char **
         }
         if (!option->set(arguments, option, optarg))
             return false;
+        note_input_words(arguments, option, optarg);
     }
 }
 
@@ -272,8 +299,9 @@ static bool settle_cut(Arguments *arguments)
 bool arguments_parse(Arguments *arguments, Command command, int argc, char **argv)
 {
     *arguments = (Arguments){.command_name = argv[0],
-                             .operands = av_calloc((size_t)argc + 1, sizeof(char *))};
-    if (!arguments->operands) {
+                             .operands = av_calloc((size_t)argc + 1, sizeof(char *)),
+                             .input_words = av_calloc(2 * (size_t)argc + 1, sizeof(char *))};
+    if (!arguments->operands || !arguments->input_words) {
         print_error("out of memory");
         return false;
     }
@@ -291,6 +319,7 @@ bool arguments_parse(Arguments *arguments, Command command, int argc, char **arg
 void arguments_free(Arguments *arguments)
 {
     av_freep(&arguments->operands);
+    av_freep(&arguments->input_words);
     av_dict_free(&arguments->demuxer_options);
     av_dict_free(&arguments->encoder_options);
 }

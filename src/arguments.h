@@ -17,6 +17,7 @@ typedef struct Arguments {
     const char *command_name;
     const char **operands; // inputs, or a filter's name
     int operand_count;
+    const char **input_words; // play's options that convert needs to read the same; ends with NULL
     BurnishInputParams input;
     BurnishEngineParams engine;
     BurnishOutputParams output;
@@ -24,7 +25,7 @@ typedef struct Arguments {
     int64_t duration_us;
     const char *device, *trace;
     double gain, tolerance;
-    bool preview, stats, quiet, json, markdown, help;
+    bool loop, paused, preview, stats, quiet, json, markdown, help;
 } Arguments;
 
 // `argv[0]` is the subcommand. On false an error has been printed. Needs arguments_free() anyway.

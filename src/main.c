@@ -16,11 +16,11 @@ typedef struct Subcommand {
 static const Subcommand subcommands[] = {
     {"convert", CONVERT, run_convert, "INPUT... [-vf CHAIN] -o OUTPUT",
      "filter into files or a pipe"},
-    {"play", PLAY, run_play, "INPUT [-vf CHAIN]", "filter into a window; space pauses, q quits"},
+    {"play", PLAY, run_play, "INPUT... [-vf CHAIN]", "watch and tune a chain; ? lists the keys"},
     {"bench", BENCH, run_bench, "INPUT -vf CHAIN", "tell whether a chain runs in real time"},
     {"diff", DIFF, run_diff, "A B [-o PICTURE]", "measure or draw the difference"},
     {"filters", FILTERS, run_filters, "[NAME]", "list the filters, or one's options"},
-    {"devices", DEVICES, run_devices, "", "list the OpenCL devices"},
+    {"devices", DEVICES, run_devices, "", "list OpenCL devices, cameras, microphones"},
 };
 
 static void print_usage(FILE *stream)
