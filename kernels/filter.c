@@ -15,6 +15,7 @@
     F(median) \
     F(nlmeans) \
     F(opencl) \
+    F(retouch) \
     F(showhist) \
     F(sobel) \
     F(unpack) \
