@@ -3,6 +3,7 @@
 #include "report.h"
 
 #include <libavutil/avstring.h>
+#include <libavutil/eval.h>
 #include <libavutil/mem.h>
 #include <math.h>
 #include <stdio.h>
@@ -37,6 +38,11 @@ const AVOption *option_named(const AVOption *table, const char *name)
     return NULL;
 }
 
+bool option_is_expression(const AVOption *option)
+{
+    return option->type == AV_OPT_TYPE_STRING && option->min < option->max && !option->flags;
+}
+
 static BurnishOptionType type_of(const AVOption *option)
 {
     switch (option->type) {
@@ -64,6 +70,20 @@ static void list_choices(const AVOption *table, const AVOption *option, BurnishO
     }
 }
 
+// While it holds a plain number, it can have a slider.
+static void describe_expression(const AVOption *option, BurnishOptionInfo *info)
+{
+    char *end = NULL;
+    const double number = av_strtod(info->text, &end);
+    if (*end || end == info->text)
+        return;
+    info->type = BURNISH_OPTION_REAL;
+    info->min = option->min;
+    info->max = option->max;
+    info->number = number;
+    info->default_number = av_strtod(option->default_val.str, NULL);
+}
+
 void option_describe(void *object, const AVOption *option, BurnishOptionInfo *info)
 {
     *info = (BurnishOptionInfo){.type = type_of(option)};
@@ -75,6 +95,8 @@ void option_describe(void *object, const AVOption *option, BurnishOptionInfo *in
         if (av_opt_get(object, option->name, 0, &text) >= 0 && text)
             av_strlcpy(info->text, (const char *)text, sizeof info->text);
         av_free(text);
+        if (option_is_expression(option))
+            describe_expression(option, info);
         return;
     }
     const bool is_real = info->type == BURNISH_OPTION_REAL;

@@ -11,6 +11,9 @@ const AVOption *option_at(const AVOption *table, int index);
 // The row that option_at() gives for this name; NULL if there is none.
 const AVOption *option_named(const AVOption *table, const char *name);
 
+// One of ours that is text with a range: a number, or an expression that gives one.
+bool option_is_expression(const AVOption *option);
+
 // `object` starts with its AVClass. After a failure the option's value is undefined.
 int option_set(void *object, const char *name, const char *value, const BurnishObserver *observer);
 

@@ -19,8 +19,10 @@ static const char *describe_range(char *text, size_t size, const AVOption *optio
         if (choice->default_val.i64 == option->default_val.i64)
             default_name = choice->name;
     }
-    if (option->type == AV_OPT_TYPE_STRING)
+    if (option->type == AV_OPT_TYPE_STRING && option->min == option->max)
         av_strlcat(text, "text", size);
+    else if (option->type == AV_OPT_TYPE_BOOL)
+        av_strlcat(text, "0 or 1", size);
     else if (option->max == INT_MAX)
         av_strlcatf(text, size, option->min < 0 ? "any number" : "%g or more", option->min);
     else if (!*text)
@@ -31,7 +33,7 @@ static const char *describe_range(char *text, size_t size, const AVOption *optio
 static void print_option(const AVOption *option, const AVOption *all, bool markdown)
 {
     char name[64];
-    char range[64];
+    char range[128];
     char number[32];
     const bool has_alias = option[1].name && option[1].offset == option->offset;
     snprintf(name, sizeof name, "%s%s%s", option->name, has_alias ? ", " : "",
@@ -40,9 +42,9 @@ static void print_option(const AVOption *option, const AVOption *all, bool markd
     if (option->type == AV_OPT_TYPE_STRING) {
         value = *option->default_val.str ? option->default_val.str : "none";
     } else if (!value) {
+        const bool is_whole = option->type == AV_OPT_TYPE_INT || option->type == AV_OPT_TYPE_BOOL;
         snprintf(number, sizeof number, "%g",
-                 option->type == AV_OPT_TYPE_INT ? (double)option->default_val.i64
-                                                 : option->default_val.dbl);
+                 is_whole ? (double)option->default_val.i64 : option->default_val.dbl);
         value = number;
     }
     if (markdown)

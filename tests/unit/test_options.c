@@ -25,15 +25,27 @@ static int number_from(const char *variable)
 
 static bool is_real(const AVOption *option)
 {
-    return option->type == AV_OPT_TYPE_FLOAT || option->type == AV_OPT_TYPE_DOUBLE;
+    return option->type == AV_OPT_TYPE_FLOAT || option->type == AV_OPT_TYPE_DOUBLE ||
+           option_is_expression(option);
+}
+
+static bool is_number(const AVOption *option)
+{
+    return option->type != AV_OPT_TYPE_STRING || option_is_expression(option);
+}
+
+static double default_of(const AVOption *option)
+{
+    if (option_is_expression(option))
+        return strtod(option->default_val.str, NULL);
+    return is_real(option) ? option->default_val.dbl : (double)option->default_val.i64;
 }
 
 // The limits, and values at every scale of distance from the default.
 static double random_value(const AVOption *option)
 {
     const double limit = random_between(0, 1) ? option->min : option->max;
-    const double usual =
-        is_real(option) ? option->default_val.dbl : (double)option->default_val.i64;
+    const double usual = default_of(option);
     const double value =
         usual + (limit - usual) * exp2(-fmax(random_between(-300, 700), 0) / 100.0);
     return is_real(option) ? av_clipd(value, option->min, option->max) : round(value);
@@ -44,8 +56,7 @@ static void random_chain(char text[TEXT_BYTES], const Filter *filter, bool reals
     av_strlcpy(text, filter->name, TEXT_BYTES);
     const AVOption *option = NULL;
     for (int i = 0; (option = option_at(filter->options, i)); i++)
-        if (option->type != AV_OPT_TYPE_STRING && (is_real(option) || !reals_only) &&
-            random_between(0, 1))
+        if (is_number(option) && (is_real(option) || !reals_only) && random_between(0, 1))
             av_strlcatf(text, TEXT_BYTES, "%c%s=%.17g", strchr(text, '=') ? ':' : '=', option->name,
                         random_value(option));
 }
@@ -96,8 +107,7 @@ static void ranges_hold_and_values_are_kept(void **state)
             const double limit = i % 2 ? option->min : option->max;
             snprintf(text, sizeof text, "%s=%s=%.17g", filter->name, option->name,
                      limit + (i % 2 ? -1 : 1) * (1 + fabs(limit)));
-            if (option->type != AV_OPT_TYPE_STRING &&
-                burnish_chain_check(text, &(BurnishObserver){0}) >= 0)
+            if (is_number(option) && burnish_chain_check(text, &(BurnishObserver){0}) >= 0)
                 fail_msg("%s is out of range", text);
         }
     }
