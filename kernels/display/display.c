@@ -1,86 +1,63 @@
 // SDL2's own YUV textures are 8-bit 4:2:0, and know neither full-range BT.709 nor BT.2020.
+#include "colour.h"
+#include "ffmpeg_compat.h"
 #include "filter.h"
-
-#include <libavutil/csp.h>
 
 extern const char display_cl[];
 
 static const ProgramSource source = {"display", {display_cl}, NULL};
 
-// Rows give red, green and blue from the three planes' samples and a constant one.
-typedef struct Matrix {
-    cl_float4 rows[3];
-} Matrix;
-
-static Matrix unit_matrix(const AVFrame *frame)
-{
-    const enum AVColorSpace space = frame_matrix(frame);
-    if (space == AVCOL_SPC_RGB)
-        return (Matrix){{{{0, 0, 1}}, {{1, 0, 0}}, {{0, 1, 0}}}};
-    if (av_pix_fmt_count_planes(frame->format) == 1)
-        return (Matrix){{{{1}}, {{1}}, {{1}}}};
-    if (space == AVCOL_SPC_YCGCO)
-        return (Matrix){{{{1, -1, 1}}, {{1, 1, 0}}, {{1, -1, -1}}}};
-    const AVLumaCoefficients *luma = av_csp_luma_coeffs_from_avcsp(space);
-    if (!luma)
-        luma = av_csp_luma_coeffs_from_avcsp(AVCOL_SPC_BT709);
-    const float red = (float)av_q2d(luma->cr);
-    const float green = (float)av_q2d(luma->cg);
-    const float blue = (float)av_q2d(luma->cb);
-    return (Matrix){{{{1, 0, 2 * (1 - red)}},
-                     {{1, -2 * (1 - blue) * blue / green, -2 * (1 - red) * red / green}},
-                     {{1, 2 * (1 - blue), 0}}}};
-}
-
-static Matrix matrix_for(const AVFrame *frame, int depth)
-{
-    const bool full = frame_is_full_range(frame);
-    Matrix matrix = unit_matrix(frame);
-    for (int plane = 0; plane < 3; plane++) {
-        const bool chroma = plane > 0 && frame_matrix(frame) != AVCOL_SPC_RGB;
-        const int black = full ? 0 : 16;
-        const int zero = (chroma ? 128 : black) << (depth - 8);
-        const int limited_span = (chroma ? 224 : 219) << (depth - 8);
-        const int span = full ? (1 << depth) - 1 : limited_span;
-        for (int row = 0; row < 3; row++) {
-            cl_float *factors = matrix.rows[row].s;
-            factors[plane] *= 255 / (float)span;
-            factors[3] -= factors[plane] * (float)zero;
-        }
-    }
-    return matrix;
-}
-
-// Where a luma position lies in the chroma planes: at position * (x, y) + (z, w).
-static cl_float4 chroma_mapping(const AVFrame *frame)
+// As the kernel's `siting`. Of two fields, each has every other chroma row.
+static cl_float4 chroma_siting(const AVFrame *frame, int fields, int parity)
 {
     const AVPixFmtDescriptor *format = av_pix_fmt_desc_get(frame->format);
     const enum AVChromaLocation site = frame->chroma_location;
-    const float x = 1 / (float)(1 << format->log2_chroma_w);
-    const float y = 1 / (float)(1 << format->log2_chroma_h);
+    const float across = 1 / (float)(1 << format->log2_chroma_w);
+    const float down = 1 / (float)(1 << format->log2_chroma_h);
     const bool centred =
         site == AVCHROMA_LOC_CENTER || site == AVCHROMA_LOC_TOP || site == AVCHROMA_LOC_BOTTOM;
     const bool at_top = site == AVCHROMA_LOC_TOP || site == AVCHROMA_LOC_TOPLEFT;
-    return (cl_float4){{x, y, centred ? (x - 1) / 2 : 0, at_top ? 0 : (y - 1) / 2}};
+    const bool at_bottom = site == AVCHROMA_LOC_BOTTOM || site == AVCHROMA_LOC_BOTTOMLEFT;
+    const float first_row = at_top ? 0 : (down - 1) / (at_bottom ? 1.0F : 2.0F);
+    return (cl_float4){{centred ? (across - 1) / 2 : 0, down,
+                        (first_row + (float)parity * (down - 1)) / (float)fields}};
 }
 
 static void run(Pass *pass, const void *options, FilterFrames *frames)
 {
     (void)options;
     const Picture *input = frames->input;
-    const Plane *luma = &input->planes[0];
-    const Plane *first_chroma = input->plane_count > 1 ? &input->planes[1] : luma;
-    const Plane *second_chroma = input->plane_count > 1 ? &input->planes[2] : luma;
-    const Matrix matrix = matrix_for(input->frame, luma->depth);
-    const cl_float4 mapping = chroma_mapping(input->frame);
+    const AVPixFmtDescriptor *format = av_pix_fmt_desc_get(input->frame->format);
+    const int depth = input->planes[0].depth;
+    const int chroma = input->plane_count > 1;
+    const Colouring colouring = colouring_for(input->frame, depth);
+    const cl_int curve = (cl_int)colouring.curve;
     const Kernel *kernel =
-        pass_kernel(pass, &source, NULL, "display", "-DDEPTH=%d", FFALIGN(luma->depth, 8));
-    pass_launch_pixels(pass, kernel, luma,
-                       ARGS(ARG_PLANE(luma), ARG_PLANE(first_chroma), ARG_PLANE(second_chroma),
-                            ARG_PLANE(&frames->output->planes[0]), ARG(matrix), ARG(mapping)));
+        pass_kernel(pass, &source, NULL, "display", "-DDEPTH=%d -DSHIFT=%d -DLIGHT=%d",
+                    FFALIGN(depth, 8), format->log2_chroma_w, curve != CURVE_NONE);
+    const bool has_fields = frame_field_order(input->frame) != AV_FIELD_PROGRESSIVE &&
+                            format->log2_chroma_h && input->planes[chroma].shape.height > 1;
+    const int fields = has_fields ? 2 : 1;
+    for (int parity = 0; parity < fields; parity++) {
+        Plane planes[] = {input->planes[0], input->planes[chroma], input->planes[chroma ? 2 : 0],
+                          frames->output->planes[0]};
+        for (int i = 0; i < 4; i++)
+            planes[i] = plane_field(&planes[i], parity, fields);
+        const cl_float4 siting = chroma_siting(input->frame, fields, parity);
+        pass_launch_pixels(pass, kernel, &planes[0],
+                           ARGS(ARG_PLANE(&planes[0]), ARG_PLANE(&planes[1]), ARG_PLANE(&planes[2]),
+                                ARG_PLANE(&planes[3]), ARG(siting), ARG(colouring.to_signal),
+                                ARG(colouring.to_screen), ARG(curve), ARG(colouring.exponent),
+                                ARG(colouring.peak)));
+    }
 
-    frames->output->frame->colorspace = AVCOL_SPC_RGB;
-    frames->output->frame->color_range = AVCOL_RANGE_JPEG;
+    AVFrame *result = frames->output->frame;
+    result->colorspace = AVCOL_SPC_RGB;
+    result->color_range = AVCOL_RANGE_JPEG;
+    if (curve != CURVE_NONE) {
+        result->color_primaries = AVCOL_PRI_BT709;
+        result->color_trc = AVCOL_TRC_BT709;
+    }
 }
 
 static enum AVPixelFormat output_format(enum AVPixelFormat input)
