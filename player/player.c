@@ -1,149 +1,210 @@
 #include "player.h"
 
-#include "window.h"
+#include "report.h"
+#include "session.h"
 
 #include <libavutil/avstring.h>
+#include <libavutil/mem.h>
 #include <libavutil/time.h>
+#include <string.h>
 
 enum {
-    POLL_US = 4000,   // between looks for a frame that is not ready
-    LOOK_US = 50000,  // the longest sleep, so that Ctrl-C is noticed
-    LATE_US = 200000, // a frame this late restarts the clock, where catching up would race
+    LOOK_US = 100000,     // the longest sleep, so that Ctrl-C and new messages are noticed
+    TALLY_US = 500000,    // between updates of the figures
+    PATIENCE_US = 400000, // before it says that it is at work
+    SLOW_TALLIES = 2,     // with drops, before it says so; one may be a compile
 };
 
-typedef struct Player {
-    const BurnishInputParams *input;
-    const BurnishObserver *observer;
-    BurnishReader *reader;
-    Window window;
-    AVFrame *frame;
-    bool has_frame, ended, paused, quit, warned_of_delay;
-    int64_t shown;
-    int64_t clock_origin_us; // a frame is due at this plus its time
-    int64_t paused_at_us;
-    int64_t last_time_us, last_step_us;
-} Player;
-
-static void say(const Player *player, BurnishLevel level, const char *text)
+static void tally(Session *session, int64_t now_us)
 {
-    if (player->observer->message)
-        player->observer->message(player->observer->opaque, level, text);
-}
-
-static int window_failed(const Player *player)
-{
-    char text[512];
-    snprintf(text, sizeof text, "cannot show a window: %s; `burnish convert` needs none",
-             SDL_GetError());
-    say(player, BURNISH_ERROR, text);
-    return AVERROR_EXTERNAL;
-}
-
-static void toggle_pause(Player *player)
-{
-    const int64_t now = av_gettime_relative();
-    if (player->paused)
-        player->clock_origin_us += now - player->paused_at_us;
-    player->paused_at_us = now;
-    player->paused = !player->paused;
-}
-
-static int handle_events(Player *player, int64_t wait_us)
-{
-    SDL_Event event;
-    int timeout_ms = (int)((av_clip64(wait_us, 0, LOOK_US) + 999) / 1000);
-    for (; SDL_WaitEventTimeout(&event, timeout_ms); timeout_ms = 0) {
-        const SDL_Keycode key = event.type == SDL_KEYDOWN ? event.key.keysym.sym : SDLK_UNKNOWN;
-        if (event.type == SDL_QUIT || key == SDLK_q || key == SDLK_ESCAPE)
-            player->quit = true;
-        else if (key == SDLK_SPACE)
-            toggle_pause(player);
-        else if (event.type == SDL_WINDOWEVENT && !window_redraw(&player->window))
-            return window_failed(player);
+    const Transport *transport = &session->transport;
+    const ProjectorState *state = &transport->state;
+    const Tally last = session->tally;
+    const Tally now = session->tally =
+        (Tally){now_us, transport->shown, state->read, state->filtered,
+                transport->dropped + state->dropped};
+    Figures *figures = &session->figures;
+    const double fps = transport->is_paused ? 0
+                                            : (double)(now.shown - last.shown) * 1e6 /
+                                                  (double)(now_us - last.time_us);
+    session->needs_drawing |=
+        session->shows_figures && (fps != figures->fps || session->latency_count);
+    // Half a second holds few frames, so each count is blended with the last.
+    figures->fps = fps > 0 && figures->fps > 0 ? (fps + figures->fps) / 2 : fps;
+    figures->dropped = now.dropped;
+    if (session->latency_count) {
+        figures->latency_ms =
+            (double)session->latency_sum_us / 1e3 / (double)session->latency_count;
+        figures->stages = journal_take_times(&session->journal, now.read - last.read,
+                                             now.filtered - last.filtered);
     }
-    const BurnishInputParams *input = player->input;
-    return input->cancelled && input->cancelled(input->opaque) ? AVERROR_EXIT : 0;
+    session->latency_sum_us = session->latency_count = 0;
+    const bool is_slow = now.dropped > last.dropped || transport->slowed_at_us > last.time_us;
+    if (now.shown > last.shown || transport->is_paused)
+        session->slow_tallies = is_slow && !transport->is_paused ? session->slow_tallies + 1 : 0;
+    if (session->slow_tallies >= SLOW_TALLIES && !session->has_warned_of_speed) {
+        report_warning(&session->journal.outer,
+                       "too slow for real time, so frames are dropped; `i` shows each stage's "
+                       "time, and converting a file drops none");
+        session->has_warned_of_speed = true;
+    }
 }
 
-// Shows the waiting frame if it is due. `*wait_us` is how long nothing needs doing.
-static int show_when_due(Player *player, int64_t *wait_us)
+static Notice choose_notice(Session *session, int64_t now_us)
 {
-    const int64_t time = av_rescale_q(player->frame->pts, player->frame->time_base, AV_TIME_BASE_Q);
-    *wait_us = player->shown ? player->clock_origin_us + time - av_gettime_relative() : 0;
-    if (*wait_us > 0)
-        return 0;
-    if (!window_show(&player->window, player->frame))
-        return window_failed(player);
-    const bool is_late = *wait_us < -LATE_US;
-    if (is_late && !player->warned_of_delay)
-        say(player, BURNISH_WARNING,
-            "playback is slower than real time; `burnish bench` tells if the chain is the cause");
-    player->warned_of_delay |= is_late;
-    if (!player->shown || is_late)
-        player->clock_origin_us = av_gettime_relative() - time;
-    player->last_step_us = player->shown ? time - player->last_time_us : 0;
-    player->last_time_us = time;
-    player->has_frame = false;
-    player->shown++;
+    const ProjectorState *state = &session->transport.state;
+    Notice notice = journal_notice(&session->journal);
+    if (state->is_waiting) {
+        notice.tone = TONE_WARNING;
+        snprintf(notice.text, sizeof notice.text, "Waiting for %s to return…",
+                 session->transport.info->name);
+    } else if (!*notice.text && state->busy_since_us &&
+               now_us > state->busy_since_us + PATIENCE_US) {
+        av_strlcpy(notice.text, "Working…", sizeof notice.text);
+    } else if (!*notice.text && session->slow_tallies >= SLOW_TALLIES) {
+        notice.tone = TONE_WARNING;
+        av_strlcpy(notice.text, "Too slow for real time: dropping frames", sizeof notice.text);
+    }
+    return notice;
+}
+
+static void note_latency(Session *session)
+{
+    const Transport *transport = &session->transport;
+    const int64_t arrival_us = shot_take(&transport->shot)->arrival_us;
+    session->latency_sum_us += arrival_us && !transport->shot.is_first
+                                   ? av_gettime_relative() - arrival_us
+                                   : transport->shot.latency_us;
+    session->latency_count++;
+}
+
+static int open_window(Session *session)
+{
+    const ProjectorState *state = &session->transport.state;
+    const SDL_Point extra = {session->panel.rows.count ? PANEL_WIDTH : 0, BAR_HEIGHT};
+    session->needs_drawing = true;
+    session->tally.time_us = av_gettime_relative();
+    return canvas_open(&session->canvas, (SDL_Point){state->width, state->height}, extra,
+                       &session->journal.observer);
+}
+
+static void show(Session *session, bool has_new_shot)
+{
+    const int64_t now_us = av_gettime_relative();
+    if (now_us >= session->tally.time_us + TALLY_US)
+        tally(session, now_us);
+    const Notice notice = choose_notice(session, now_us);
+    session->needs_drawing |= strcmp(notice.text, session->notice.text) != 0;
+    session->notice = notice;
+    if (session->needs_drawing)
+        session_draw(session);
+    if (has_new_shot)
+        note_latency(session);
+}
+
+static int update(Session *session)
+{
+    Transport *transport = &session->transport;
+    const int64_t shown = transport->shown;
+    projector_set_mode(transport->projector, transport->is_paused,
+                       session->holds_original || session->view != VIEW_RESULT);
+    // The window opens before the first shot is taken, as that starts the clock.
+    if (session->canvas.window)
+        session->needs_drawing |= transport_update(transport);
+    else
+        transport->state = projector_state(transport->projector);
+    session->needs_drawing |= panel_update(&session->panel);
+    const ProjectorState *state = &transport->state;
+    if (state->failure)
+        return state->failure;
+    if (state->has_ended && !transport->shot.result)
+        return report_error(&session->journal.observer, AVERROR(EINVAL),
+                            "%s gives no frame to show", transport->info->name);
+    if (!session->canvas.window)
+        return state->width ? open_window(session) : 0;
+    session->quits |= transport->is_at_end && !session->is_touched && transport->shot.serial > 1;
+    show(session, transport->shown != shown);
     return 0;
 }
 
-static int advance(Player *player, int64_t *wait_us)
+static int run(Session *session, const BurnishInputParams *input)
 {
-    if (!player->has_frame && !player->ended) {
-        const int status = burnish_reader_read(player->reader, player->frame, false);
-        player->has_frame = status >= 0;
-        player->ended = status == AVERROR_EOF;
-        *wait_us = POLL_US;
-        if (status < 0 && !player->ended)
-            return status == AVERROR(EAGAIN) ? 0 : status;
-    }
-    if (player->has_frame)
-        return show_when_due(player, wait_us);
-    if (player->shown > 1) {
-        *wait_us = player->clock_origin_us + player->last_time_us + player->last_step_us -
-                   av_gettime_relative();
-        player->quit = *wait_us <= 0;
-    }
-    return 0;
-}
-
-static int start_video(const Player *player)
-{
-    SDL_SetHint(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
-    if (SDL_Init(SDL_INIT_VIDEO) < 0)
-        return window_failed(player);
-    // Without a display SDL falls back to a driver that shows nothing.
-    if (!SDL_getenv("SDL_VIDEODRIVER") &&
-        av_match_name(SDL_GetCurrentVideoDriver(), "offscreen,dummy")) {
-        SDL_SetError("there is no display");
-        return window_failed(player);
+    Transport *transport = &session->transport;
+    while (!session->quits) {
+        if (input->cancelled && input->cancelled(input->opaque))
+            return transport->info->is_live && transport->shown ? 0 : AVERROR_EXIT;
+        const int status = update(session);
+        if (status < 0)
+            return status;
+        const int64_t idle_us =
+            session->needs_drawing && session->canvas.window ? 0 : transport_idle_us(transport);
+        SDL_Event event;
+        for (int wait_ms = (int)(av_clip64(idle_us, 0, LOOK_US) + 999) / 1000;
+             SDL_WaitEventTimeout(&event, wait_ms); wait_ms = 0)
+            if (session->canvas.window)
+                session_handle(session, &event);
     }
     return 0;
 }
 
-int player_run(const BurnishInputParams *input, const BurnishEngineParams *engine)
+static int play(Session *session, BurnishReader *reader, const PlayerParams *params,
+                PlayerOutcome *outcome)
 {
-    Player player = {.input = input,
-                     .observer = &engine->observer,
-                     .window = {.title = input->path},
-                     .frame = av_frame_alloc()};
-    BurnishEngineParams for_display = *engine;
-    for_display.for_display = true;
-    int status =
-        player.frame ? burnish_reader_open(&player.reader, input, &for_display) : AVERROR(ENOMEM);
+    const BurnishInputInfo *info = burnish_reader_info(reader);
+    Journal *journal = &session->journal;
+    Transport *transport = &session->transport;
+    *transport = (Transport){
+        .info = info,
+        .journal = journal,
+        .clock = {.lock = PTHREAD_MUTEX_INITIALIZER},
+        .speaker = {.reader = info->has_sound ? reader : NULL,
+                    .clock = &transport->clock,
+                    .observer = &journal->observer},
+        .loops = params->loops,
+    };
+    transport->is_paused = params->starts_paused || !transport_can_play(transport);
+    session->snapshot.journal = journal;
+    int status = canvas_start(&journal->observer);
     if (status >= 0)
-        status = start_video(&player);
-    while (status >= 0 && !player.quit) {
-        int64_t wait_us = LOOK_US;
-        if (!player.paused)
-            status = advance(&player, &wait_us);
-        if (status >= 0)
-            status = handle_events(&player, wait_us);
-    }
-    window_close(&player.window);
-    SDL_Quit();
-    av_frame_free(&player.frame);
-    burnish_reader_close(&player.reader);
+        status = projector_open(&transport->projector, reader, &params->engine, &transport->clock,
+                                journal, canvas_wake);
+    session->panel = (Panel){transport->projector, .selected = -1};
+    if (status >= 0)
+        status = run(session, &params->input);
+
+    // A compile may still have to finish.
+    if (session->canvas.window)
+        SDL_HideWindow(session->canvas.window);
+    speaker_close(&transport->speaker);
+    projector_close(&transport->projector, &outcome->chain);
+    if (!transport->shown)
+        av_freep(&outcome->chain);
+    stem_of(info->name, outcome->stem, sizeof outcome->stem);
+    outcome->is_still = info->is_still;
+    outcome->is_album = info->is_album;
+    outcome->is_live = info->is_live;
+    snapshot_finish(&session->snapshot);
+    shot_free(&transport->shot);
+    viewport_uninit(&session->viewport);
+    av_free(session->panel.rows.items);
+    canvas_close(&session->canvas);
+    return status;
+}
+
+int player_run(const PlayerParams *params, PlayerOutcome *outcome)
+{
+    *outcome = (PlayerOutcome){0};
+    Session *session = av_mallocz(sizeof *session);
+    if (!session)
+        return report_no_memory(&params->engine.observer);
+    journal_init(&session->journal, &params->engine.observer);
+    const BurnishEngineParams decoding = {.device = params->engine.device,
+                                          .observer = session->journal.observer};
+    BurnishReader *reader = NULL;
+    int status = burnish_reader_open(&reader, &params->input, &decoding);
+    if (status >= 0)
+        status = play(session, reader, params, outcome);
+    burnish_reader_close(&reader);
+    av_free(session);
     return status;
 }

@@ -1,5 +1,6 @@
 #include "commands.h"
 #include "messages.h"
+#include "player.h"
 #include "progress.h"
 
 #include <string.h>
@@ -28,13 +29,14 @@ int run_convert(Arguments *arguments)
         return failure;
     job_catch_interrupts(&job);
     Progress progress = {.job = &job};
-    const int status = burnish_convert(&(BurnishConvertParams){
+    const BurnishConvertParams params = {
         .input = arguments->input,
         .engine = arguments->engine,
         .output = arguments->output,
         .progress = arguments->quiet ? NULL : progress_update,
         .opaque = &progress,
-    });
+    };
+    const int status = arguments->preview ? preview_convert(&params) : burnish_convert(&params);
     if (progress.frames && status >= 0)
         progress_finish(&progress);
     return job_finish(&job, status);

@@ -1,0 +1,53 @@
+// What the keys and buttons do, and which keys do it.
+#ifndef BURNISH_ACTIONS_H
+#define BURNISH_ACTIONS_H
+
+#include "viewport.h"
+
+typedef enum Action {
+    ACTION_NONE,
+    ACTION_PAUSE,
+    ACTION_STEP,
+    ACTION_SIDEWAYS, // adjusts the selected option, or else seeks
+    ACTION_LEAP,
+    ACTION_LIMIT,
+    ACTION_LOOP,
+    ACTION_MUTE,
+    ACTION_SPLIT,
+    ACTION_ORIGINAL,
+    ACTION_DIFFERENCE,
+    ACTION_HISTOGRAM,
+    ACTION_FIGURES,
+    ACTION_ZOOM,
+    ACTION_FIT,
+    ACTION_ACTUAL_SIZE,
+    ACTION_PAN_ACROSS,
+    ACTION_PAN_DOWN,
+    ACTION_FULL_SCREEN,
+    ACTION_CONTROLS,
+    ACTION_SELECT,
+    ACTION_ENTER,
+    ACTION_RESET,
+    ACTION_SWITCH,
+    ACTION_SAVE,
+    ACTION_HELP,
+    ACTION_BACK,
+    ACTION_QUIT,
+} Action;
+
+typedef struct Order {
+    Action action;
+    int amount; // a direction, or a filter's index
+    bool is_fine;
+} Order;
+
+Order order_of(const SDL_Event *event);
+
+// Follows the pointer, and carries out what needs only the picture: zoom, pan and full screen.
+// `held` is what the button went down on. Returns whether to draw again.
+bool handle_viewing(const SDL_Event *event, Order order, Canvas *canvas, Viewport *viewport,
+                    Spot *held);
+
+void draw_help(Canvas *canvas);
+
+#endif

@@ -1,0 +1,44 @@
+// The thread that has the reader and the engines, so that the window never waits for either.
+#ifndef BURNISH_PROJECTOR_H
+#define BURNISH_PROJECTOR_H
+
+#include "journal.h"
+#include "runner.h"
+#include "tuner.h"
+
+typedef struct Projector Projector;
+
+typedef struct ProjectorState {
+    int failure;
+    int width, height;     // of the input as it is shown, once a frame has been read
+    bool has_ended;        // no shot will come before the next cue
+    bool is_waiting;       // for a live input to return
+    int64_t busy_since_us; // with a cue or a change; else 0
+    int64_t next_due_us;   // of the next shot: INT64_MIN for at once, INT64_MAX if there is none
+    int64_t read, filtered, dropped;
+} ProjectorState;
+
+// `wake` is called whenever there is something new to take.
+int projector_open(Projector **projector, BurnishReader *reader, const BurnishEngineParams *params,
+                   Clock *clock, Journal *journal, void (*wake)(void));
+
+// Gives the chain as it stands, for av_free().
+void projector_close(Projector **projector, char **chain);
+
+// Returns the request that its shots will carry.
+int64_t projector_cue(Projector *projector, Cue cue);
+void projector_change(Projector *projector, const Change *change);
+void projector_set_mode(Projector *projector, bool is_paused, bool needs_originals);
+
+ProjectorState projector_state(Projector *projector);
+
+// Replaces `shot` with the next, which must be due by `time_us`.
+bool projector_take(Projector *projector, int64_t time_us, Shot *shot);
+
+// Gives the shot that was taken last its original, if that has been made since.
+bool projector_take_original(Projector *projector, Shot *shot);
+
+// Replaces `rows` if they have changed, and no change is under way.
+bool projector_take_rows(Projector *projector, Rows *rows);
+
+#endif

@@ -1,0 +1,276 @@
+// The projector's thread. Each function has the lock, and lets go of it for slow work.
+#include "projector_private.h"
+
+#include "report.h"
+
+#include <libavutil/mem.h>
+#include <libavutil/time.h>
+
+enum {
+    RELOAD_US = 200000, // between looks at users' kernels
+    SHORTEST_POLL_US = 500,
+    LONGEST_POLL_US = 20000,
+};
+
+static void sleep_for(Projector *self, int64_t duration_us)
+{
+    struct timespec until;
+    clock_gettime(CLOCK_MONOTONIC, &until);
+    const int64_t nanoseconds = until.tv_nsec + duration_us * 1000;
+    until.tv_sec += nanoseconds / 1000000000;
+    until.tv_nsec = nanoseconds % 1000000000;
+    pthread_cond_timedwait(&self->signal, &self->lock, &until);
+}
+
+static void note_failure(Projector *self, int status)
+{
+    if (status < 0 && !self->state.failure) {
+        self->state.failure = status;
+        self->wake();
+    }
+}
+
+static void note_busy(Projector *self)
+{
+    if (!self->state.busy_since_us)
+        self->state.busy_since_us = av_gettime_relative();
+}
+
+static void publish_rows(Projector *self)
+{
+    Rows rows;
+    unlock(self);
+    const bool is_read = rows_read(&rows, self->engine);
+    lock(self);
+    note_failure(self, is_read ? 0 : report_no_memory(&self->journal->observer));
+    for (int i = 0; i < rows.count; i++)
+        self->has_kernels |= rows.items[i].about.kind == BURNISH_LINK_KERNEL;
+    av_free(self->rows.items);
+    self->rows = rows;
+    self->has_rows = true;
+    self->wake();
+}
+
+static void start_cue(Projector *self, Cue cue)
+{
+    empty_queue(self);
+    note_busy(self);
+    self->state.has_ended = self->is_in_pace = false;
+    self->is_stale = cue.kind == CUE_SCRUB && self->runner.past;
+    self->proven_at = 0;
+    unlock(self);
+    const int status = runner_cue(&self->runner, cue);
+    lock(self);
+    note_failure(self, status);
+}
+
+// From the shot that is shown, or while it plays from the one after.
+static void redo(Projector *self)
+{
+    const bool is_in_pace = !self->is_paused && self->count && !self->queue[0].is_first;
+    const bool is_next = is_in_pace || (self->count && self->queue[0].is_first);
+    const Cue cue = {CUE_REDO, is_next ? self->queue[0].position_us : self->shown_position_us};
+    start_cue(self, self->runner.is_cueing ? self->runner.cue : cue);
+    self->is_in_pace = is_in_pace;
+}
+
+static bool is_standing(const Projector *self)
+{
+    return self->is_paused || self->state.is_waiting;
+}
+
+static void apply_changes(Projector *self)
+{
+    self->applying = self->changes;
+    self->changes.count = 0;
+    self->is_applying = true;
+    unlock(self);
+    bool has_changed = false;
+    self->activity = TUNING;
+    for (int i = 0; i < self->applying.count; i++) {
+        const bool is_taken = change_apply(self->engine, &self->applying.items[i], &self->undo);
+        if (!is_taken)
+            journal_show(self->journal, TONE_ERROR, false, "%s", self->refusal);
+        has_changed |= is_taken;
+    }
+    self->activity = RUNNING;
+    lock(self);
+    publish_rows(self);
+    self->is_applying = false;
+    if (!has_changed)
+        return;
+    self->is_stale = true;
+    self->proven_at = self->runner.results + 2L * self->runner.future + QUEUE_LENGTH;
+    if (!self->state.has_ended)
+        note_busy(self);
+    if (!is_standing(self) && self->count && !self->runner.info->is_live &&
+        runner_is_quick(&self->runner, self->count))
+        redo(self);
+}
+
+// Some values fail only when a frame meets them.
+static void take_back_change(Projector *self)
+{
+    change_apply(self->engine, &self->undo.items[--self->undo.count], NULL);
+    publish_rows(self);
+    redo(self);
+}
+
+static void reload_kernels(Projector *self)
+{
+    unlock(self);
+    self->activity = RELOADING;
+    const int replaced = burnish_engine_reload(self->engine);
+    self->activity = RUNNING;
+    self->reloaded_us = av_gettime_relative();
+    lock(self);
+    if (!replaced)
+        return;
+    journal_show(self->journal, TONE_PLAIN, false, "Reloaded the kernel");
+    self->undo.count = 0;
+    publish_rows(self);
+    redo(self);
+}
+
+static AVFrame *make_original(Projector *self, const AVBufferRef *take)
+{
+    AVFrame *original = av_frame_alloc();
+    unlock(self);
+    const int status = original ? develop(self->plain_engine, take_in(take)->frame, original)
+                                : report_no_memory(&self->journal->observer);
+    lock(self);
+    note_failure(self, status);
+    if (status < 0)
+        av_frame_free(&original);
+    return original;
+}
+
+static void complete_shown(Projector *self)
+{
+    AVBufferRef *take = self->shown_take;
+    self->shown_take = NULL;
+    Shot late = {.serial = self->shown_serial};
+    late.original = make_original(self, take);
+    av_buffer_unref(&take);
+    shot_move(&self->late, &late);
+    self->wake();
+}
+
+static void publish_shot(Projector *self, Shot *shot)
+{
+    if (self->needs_originals)
+        shot->original = make_original(self, shot->result->opaque_ref);
+    if (shot->serial >= self->proven_at)
+        self->undo.count = 0;
+    shot->request = self->running_request;
+    shot->is_first &= !self->is_in_pace;
+    self->state.busy_since_us = 0;
+    if (self->runner.info->is_live && !self->is_paused) {
+        self->state.dropped += self->count;
+        shot->is_first |= self->count && self->queue[0].is_first;
+        empty_queue(self);
+    }
+    // A first shot that a newer cue has overtaken still shows where a drag has got to.
+    if (shot->is_first || !self->has_cue)
+        shot_move(&self->queue[self->count++], shot);
+    self->wake();
+}
+
+static void publish_counts(Projector *self, BurnishReaderState reader, int64_t skipped)
+{
+    ProjectorState *state = &self->state;
+    const History *history = &self->runner.history;
+    if (!state->width && history->end) {
+        const AVFrame *frame = take_in(history_at(history, history->end - 1))->frame;
+        state->width = shown_width(frame);
+        state->height = frame->height;
+        self->wake();
+    }
+    // What a camera sends during a pause, or before the first compile is over, is not missed.
+    if (self->runner.results > 1 && !self->runner.is_cueing)
+        state->dropped += reader.dropped - self->reader_dropped + skipped;
+    self->reader_dropped = reader.dropped;
+    self->is_stale |= skipped > 0;
+    state->is_waiting = reader.is_waiting;
+    state->read = history->end;
+    state->filtered = self->runner.sent;
+}
+
+static void advance(Projector *self)
+{
+    Shot shot = {0};
+    const int64_t skipped = self->runner.skipped;
+    unlock(self);
+    const int status = runner_advance(&self->runner, clock_read(self->clock), &shot);
+    const BurnishReaderState reader = burnish_reader_state(self->runner.history.reader);
+    lock(self);
+    publish_counts(self, reader, self->runner.skipped - skipped);
+    if (shot.result)
+        publish_shot(self, &shot);
+    shot_free(&shot);
+
+    const int64_t now_us = av_gettime_relative();
+    if (status != AVERROR(EAGAIN))
+        self->starved_since_us = now_us;
+    if (status == AVERROR(EAGAIN)) {
+        sleep_for(self, av_clip64((now_us - self->starved_since_us) / 64, SHORTEST_POLL_US,
+                                  LONGEST_POLL_US));
+    } else if (status == AVERROR_EOF) {
+        self->state.has_ended = true;
+        self->state.busy_since_us = 0;
+        self->wake();
+    } else if (self->runner.has_failed && self->undo.count) {
+        take_back_change(self);
+    } else {
+        note_failure(self, status);
+    }
+}
+
+static bool has_room(const Projector *self)
+{
+    const Runner *runner = &self->runner;
+    if (runner->info->is_live && !self->is_paused)
+        return true;
+    return self->count < QUEUE_LENGTH &&
+           (!runner->info->is_live || runner->next < runner->history.end);
+}
+
+// A cue is finished and shown before anything else is begun, so that a drag shows its progress.
+static void take_turn(Projector *self)
+{
+    const bool is_cueing =
+        self->runner.is_cueing && !(self->state.is_waiting && self->runner.is_locating);
+    const bool is_free = !is_cueing && !(self->count && self->queue[0].is_first);
+    if (is_free && self->changes.count) {
+        apply_changes(self);
+    } else if (is_free && self->has_cue) {
+        self->has_cue = false;
+        self->running_request = self->request;
+        start_cue(self, self->cue);
+    } else if (is_free && self->is_stale && is_standing(self)) {
+        redo(self);
+    } else if (self->needs_originals && self->shown_take) {
+        complete_shown(self);
+    } else if (is_free && self->has_kernels &&
+               av_gettime_relative() >= self->reloaded_us + RELOAD_US) {
+        reload_kernels(self);
+    } else if (self->runner.is_cueing || (!self->state.has_ended && has_room(self))) {
+        advance(self);
+    } else if (self->has_kernels) {
+        sleep_for(self, RELOAD_US);
+    } else {
+        pthread_cond_wait(&self->signal, &self->lock);
+    }
+}
+
+void *projector_work(void *opaque)
+{
+    Projector *self = opaque;
+    lock(self);
+    publish_rows(self);
+    note_busy(self);
+    while (!self->quits && !self->state.failure)
+        take_turn(self);
+    unlock(self);
+    return NULL;
+}

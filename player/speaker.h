@@ -1,0 +1,31 @@
+// Plays a reader's sound while the clock runs, and keeps the clock to the sound card's pace.
+#ifndef BURNISH_SPEAKER_H
+#define BURNISH_SPEAKER_H
+
+#include "clock.h"
+
+#include <SDL.h>
+#include <burnish.h>
+#include <stdatomic.h>
+
+typedef struct Speaker {
+    BurnishReader *reader; // NULL if there is nothing to play, or nothing to play it on
+    Clock *clock;
+    const BurnishObserver *observer;
+    SDL_AudioDeviceID device;
+    atomic_bool is_muted;
+    atomic_bool has_jumped; // set it after a seek, before the clock runs again
+
+    // The device's thread has these.
+    BurnishSound piece;
+    int played; // of its samples
+    bool is_in_step;
+} Speaker;
+
+// Without a sound device it warns, once, and stays silent.
+void speaker_open(Speaker *speaker);
+
+// An open device is fed silence a hundred times a second, so a long pause closes it.
+void speaker_close(Speaker *speaker);
+
+#endif
