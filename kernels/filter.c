@@ -9,7 +9,6 @@
     F(bilateral) \
     F(clahe) \
     F(convolution) \
-    F(display) \
     F(equalize) \
     F(gblur) \
     F(median) \
@@ -18,7 +17,6 @@
     F(retouch) \
     F(showhist) \
     F(sobel) \
-    F(unpack) \
     F(unsharp)
 // clang-format on
 
