@@ -1,8 +1,8 @@
 #include "scene.h"
 
-extern const char cells_cl[], scene_cl[];
+extern const char cells_cl[], cut_cl[], scene_cl[];
 
-static const ProgramSource source = {"scene", {cells_cl, scene_cl}, NULL};
+static const ProgramSource source = {"scene", {cells_cl, cut_cl, scene_cl}, NULL};
 
 enum {
     THUMB_WIDTH = 64,
@@ -12,8 +12,9 @@ enum {
 
 static const Kernel *scene_kernel(Pass *pass, const char *entry, int depth)
 {
-    return pass_kernel(pass, &source, NULL, entry, "-DDEPTH=%d -DWIDTH=%d -DHEIGHT=%d -DREACH=%d",
-                       depth, THUMB_WIDTH, THUMB_HEIGHT, THUMB_REACH);
+    return pass_kernel(pass, &source, NULL, entry,
+                       "-DDEPTH=%d -DWIDTH=%d -DHEIGHT=%d -DREACH=%d -DGROUP=%d", depth,
+                       THUMB_WIDTH, THUMB_HEIGHT, THUMB_REACH, pass_is_wide(pass) ? 1 : 256);
 }
 
 void compare_frames(Pass *pass, const Plane *before, const Plane *after, const Plane *link)
