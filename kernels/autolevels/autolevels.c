@@ -1,8 +1,6 @@
 #include "histogram/borders.h"
+#include "histogram/roi.h"
 #include "histogram/tone.h"
-
-#include <libavutil/avstring.h>
-#include <string.h>
 
 extern const char autolevels_cl[];
 
@@ -11,9 +9,7 @@ static const ProgramSource source = TONE_SOURCE("autolevels", autolevels_cl);
 typedef struct LevelsOptions {
     OptionsHeader header;
     float low, high, gain, smoothing;
-    char *roi;
-    bool finds_borders;
-    cl_int2 corner, size; // of the roi
+    Roi roi;
 } LevelsOptions;
 
 static int prepare(void *untyped, const BurnishObserver *observer)
@@ -23,38 +19,16 @@ static int prepare(void *untyped, const BurnishObserver *observer)
         return report_error(observer, AVERROR(EINVAL),
                             "autolevels: low (%g) must be below high (%g)", options->low,
                             options->high);
-    options->finds_borders = !strcmp(options->roi, "auto");
-    options->corner = (cl_int2){{0, 0}};
-    options->size = (cl_int2){{INT_MAX, INT_MAX}};
-    if (options->finds_borders || !strcmp(options->roi, "full"))
-        return 0;
-    int end = 0;
-    av_sscanf(options->roi, "%5dx%5d+%5d+%5d%n", &options->size.s[0], &options->size.s[1],
-              &options->corner.s[0], &options->corner.s[1], &end);
-    if (end && !options->roi[end] && FFMIN(options->size.s[0], options->size.s[1]) > 0 &&
-        FFMIN(options->corner.s[0], options->corner.s[1]) >= 0)
-        return 0;
-    return report_error(observer, AVERROR(EINVAL),
-                        "autolevels: roi takes auto, full or WIDTHxHEIGHT+X+Y, not '%s'",
-                        options->roi);
+    return roi_parse(&options->roi, "autolevels", observer);
 }
 
 static void plan(Pass *pass, const void *untyped, Tone *tone)
 {
     const LevelsOptions *options = untyped;
-    const cl_int2 frame = tone->tiling.tile;
-    const cl_int2 room = {{frame.s[0] - options->corner.s[0], frame.s[1] - options->corner.s[1]}};
-    if (FFMIN(room.s[0], room.s[1]) > 0) {
-        tone->tiling.corner = options->corner;
-        for (int axis = 0; axis < 2; axis++)
-            tone->tiling.tile.s[axis] = FFMIN(room.s[axis], options->size.s[axis]);
-    } else if (tone->is_first && pass->status >= 0) {
-        // Later it would end a job that is under way, so the whole frame is measured instead.
-        pass->status = report_error(pass->context->observer, AVERROR(EINVAL),
-                                    "autolevels: the roi %s lies outside the frame of %dx%d",
-                                    options->roi, frame.s[0], frame.s[1]);
-    }
-    if (options->finds_borders)
+    const cl_int4 area = roi_in_frame(pass, &options->roi, tone->brightness, tone->is_first);
+    tone->tiling.corner = (cl_int2){{area.s[0], area.s[1]}};
+    tone->tiling.tile = (cl_int2){{area.s[2], area.s[3]}};
+    if (options->roi.finds_borders)
         tone->borders = find_borders(pass, tone->brightness, tone->range);
     tone->knobs = (cl_float4){{options->low / 100, (100 - options->high) / 100, options->gain}};
     tone->is_linear = true;
@@ -74,8 +48,7 @@ static const AVOption options[] = {
     FILTER_OPTION(LevelsOptions, gain, "gain", FLOAT, {.dbl = 4}, 1, 256,
                   "the most by which contrast grows, so that fades stay fades"),
     SMOOTH_OPTION(LevelsOptions),
-    FILTER_OPTION(LevelsOptions, roi, "roi", STRING, {.str = "auto"}, 0, 0,
-                  "what is measured: auto leaves out borders; full; or WIDTHxHEIGHT+X+Y"),
+    ROI_OPTION(LevelsOptions),
     {0},
 };
 

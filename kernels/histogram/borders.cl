@@ -26,23 +26,27 @@ INLINE bool is_border(Plane source, int side, int line, int2 range)
     return strays <= STRAYS;
 }
 
-KERNEL(GROUP, 1) find_borders(INPUT(source), OUTPUT(borders), int2 range)
+// In pixels. All work-items call this. Sides go clockwise from the left.
+INLINE int border_width(Plane source, int side, int2 range, local int *first)
 {
-    local int first;
-    const Plane source = PLANE(source);
-    const int side = get_global_id(1);
     // What goes on further than this is the picture's own sky or shadow.
     const int most = (side % 2 ? source.height : source.width) * 2 / 5;
     if (get_local_id(0) == 0)
-        first = INT_MAX;
+        *first = INT_MAX;
     barrier(CLK_LOCAL_MEM_FENCE);
     int line = get_local_id(0);
     while (line < most && is_border(source, side, line, range))
         line += GROUP;
     if (line < most)
-        atomic_min(&first, line);
+        atomic_min(first, line);
     barrier(CLK_LOCAL_MEM_FENCE);
+    return *first > 0 && *first < most ? LEAST(*first + SOFT_EDGE, most) : 0;
+}
+
+KERNEL(GROUP, 1) find_borders(INPUT(source), OUTPUT(borders), int2 range)
+{
+    local int first;
+    const int width = border_width(PLANE(source), get_global_id(1), range, &first);
     if (get_local_id(0) == 0)
-        ((global int *)PLANE(borders).start)[side] =
-            first > 0 && first < most ? LEAST(first + SOFT_EDGE, most) : 0;
+        ((global int *)PLANE(borders).start)[get_global_id(1)] = width;
 }
