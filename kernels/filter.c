@@ -9,6 +9,9 @@
     F(bilateral) \
     F(clahe) \
     F(convolution) \
+    F(deflicker) \
+    F(deshade) \
+    F(eq) \
     F(equalize) \
     F(gblur) \
     F(median) \
@@ -17,7 +20,8 @@
     F(retouch) \
     F(showhist) \
     F(sobel) \
-    F(unsharp)
+    F(unsharp) \
+    F(whitebalance)
 // clang-format on
 
 #define DECLARE(name) extern const Filter name##_filter;

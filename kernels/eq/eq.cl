@@ -1,0 +1,71 @@
+// The first three knobs are those of Y, U and V: a gain and an offset, then the gamma's exponent
+// and weight. Without an exponent they lead to a code, and with one to a share of the plane's entry
+// in the last knob.
+
+typedef int Local;
+
+INLINE Local look_up(Plane table, const Recolouring *setup, int left, float y, int field)
+{
+    return 0;
+}
+
+INLINE reals binary_logarithm(reals value)
+{
+#if WIDE
+    // A CPU driver may call the built-in function for each lane. This is within three millionths.
+    wholes octave = (as_wholes(value) - as_int(M_SQRT1_2_F)) >> 23;
+    reals m = as_reals(as_wholes(value) - (octave << 23)) - 1;
+    reals series = -0.36771283f + m * (0.32215703f - m * 0.20535054f);
+    series = 1.4427159f + m * (-0.72112186f + m * (0.47931785f + m * series));
+    return TO(reals, octave) + m * series;
+#elif PTX
+    __asm__("lg2.approx.ftz.f32 %0, %0;" : "+f"(value));
+    return value;
+#else
+    return log2(value);
+#endif
+}
+
+INLINE reals curve(reals code, float4 knobs, float scale)
+{
+    reals value = code * knobs.x + knobs.y;
+    if (knobs.z) {
+        reals exponent = binary_logarithm(value) * knobs.z;
+        exponent = most_real(exponent, (reals)-100);
+        reals bent = power_of_two(least_real(exponent, (reals)100)) * (scale * knobs.w);
+        value = value > 0 ? value * (scale - scale * knobs.w) + bent : 0;
+    }
+    if (IS_RGB) {
+        value = most_real(value, (reals)0);
+        value = least_real(value, (reals)255);
+    }
+    return value;
+}
+
+INLINE Colour curves(Colour yuv, const float4 *knobs)
+{
+    const Colour result = {curve(yuv.a, knobs[0], knobs[3].x), curve(yuv.b, knobs[1], knobs[3].y),
+                           curve(yuv.c, knobs[2], knobs[3].z)};
+    return result;
+}
+
+// RGB goes by way of the BT.601 that FFmpeg converts it to. Only differences between its channels
+// reach chroma, so gray stays exactly gray.
+INLINE Colour recolour(Colour samples, const Recolouring *setup, Local here, reals share)
+{
+    if (!IS_RGB)
+        return curves(samples, setup->knobs);
+    const float to_luma = 219.0f / PIXEL_MAX, to_blue = 224 / 1.772f / PIXEL_MAX;
+    const float to_red = 224 / 1.402f / PIXEL_MAX;
+    reals blue = samples.b - samples.a, red = samples.c - samples.a;
+    reals above_green = blue * 0.114f + red * 0.299f;
+    Colour yuv = {(samples.a + above_green) * to_luma + 16, (blue - above_green) * to_blue,
+                  (red - above_green) * to_red};
+    yuv = curves(yuv, setup->knobs);
+    reals luma = (yuv.a - 16) * (1 / to_luma);
+    blue = (yuv.b - 128) * (1 / to_blue);
+    red = (yuv.c - 128) * (1 / to_red);
+    const Colour result = {luma - (blue * (0.114f / 0.587f) + red * (0.299f / 0.587f)), luma + blue,
+                           luma + red};
+    return result;
+}
