@@ -10,6 +10,7 @@
     F(clahe) \
     F(convolution) \
     F(deflicker) \
+    F(descreen) \
     F(deshade) \
     F(eq) \
     F(equalize) \

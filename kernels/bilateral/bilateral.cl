@@ -45,6 +45,7 @@ typedef struct {
 #define LINE 0
 #define EACH_TILE(column, plane) for (int column = 0; column < TILES(plane.width); column++)
 #define EXCHANGE_SIZE 1
+#define GPU_UNROLL _Pragma("nounroll") // the tile outgrows the registers anyway
 
 // From a tile's rows to its columns, or back.
 INLINE void transpose(reals *lines, local float *exchange)
@@ -78,6 +79,7 @@ INLINE reals load_column(Plane source, int x, int top)
 #else
 
 #define GROUP 64
+#define GPU_UNROLL UNROLL
 #define LINE ((int)get_local_id(0) % SIDE)
 // Work-items past the last tile repeat it, since all must reach the barriers.
 #define EACH_TILE(column, plane)                                                                   \
@@ -136,7 +138,7 @@ INLINE reals load_row(Plane source, int column, int y)
 // The lines are the tile's columns.
 INLINE void load_tile(reals *pixels, Plane source, int column)
 {
-    UNROLL
+    GPU_UNROLL
     for (int y = 0; y < SIDE; y++)
         pixels[y] = load_row(source, column, y);
 }
@@ -177,7 +179,7 @@ INLINE void summarise(Place place, const reals *pixels, reals previous, reals ne
                       const reals *values, const reals *weights)
 {
     reals links[SIDE], inside = 0;
-    UNROLL
+    GPU_UNROLL
     for (int i = 1; i < SIDE; i++) {
         const reals exponent = link_exponent(pixels[i - 1], pixels[i], place.decay);
         inside += exponent;
@@ -224,12 +226,12 @@ INLINE void spread(Place place, const reals *pixels, reals *values, reals *weigh
     Sum forward[SIDE];
     forward[0] = first_sum(place, FORWARD, values[0], weights[0]);
     Sum backward = first_sum(place, BACKWARD, values[SIDE - 1], weights[SIDE - 1]);
-    UNROLL
+    GPU_UNROLL
     for (int i = 1; i < SIDE; i++) {
         links[i] = strength(link_exponent(pixels[i - 1], pixels[i], place.decay));
         forward[i] = flow(forward[i - 1], links[i], values[i], weights[i]);
     }
-    UNROLL
+    GPU_UNROLL
     for (int i = SIDE - 1; i >= 0; i--) {
         values[i] = forward[i].value + backward.value;
         weights[i] = forward[i].weight + backward.weight;
@@ -258,8 +260,7 @@ TILE_KERNEL(summarise_rows)
 {
     local float exchange[EXCHANGE_SIZE];
     const Plane source = PLANE(source);
-    EACH_TILE(column, source)
-    {
+    EACH_TILE (column, source) {
         reals pixels[SIDE], weights[SIDE];
         start_rows(pixels, weights, source, column, exchange);
         if (!is_repeat(column))
@@ -273,8 +274,7 @@ TILE_KERNEL(summarise_columns)
 {
     local float exchange[EXCHANGE_SIZE];
     const Plane source = PLANE(source);
-    EACH_TILE(column, source)
-    {
+    EACH_TILE (column, source) {
         reals pixels[SIDE], values[SIDE], weights[SIDE];
         start_columns(pixels, values, weights, source, PLANE(of_rows), column, across, exchange);
         if (!is_repeat(column))
@@ -288,13 +288,12 @@ TILE_KERNEL(smooth)
 {
     local float exchange[EXCHANGE_SIZE];
     const Plane source = PLANE(source);
-    EACH_TILE(column, source)
-    {
+    EACH_TILE (column, source) {
         reals pixels[SIDE], values[SIDE], weights[SIDE];
         start_columns(pixels, values, weights, source, PLANE(of_rows), column, across, exchange);
         spread(place_in_column(PLANE(of_columns), column, down), pixels, values, weights);
         const int rows = is_repeat(column) ? 0 : source.height - ROW * SIDE;
-        UNROLL
+        GPU_UNROLL
         for (int y = 0; y < SIDE; y++)
             if (y < rows)
                 store_reals(row_at(PLANE(target), ROW * SIDE + y), column * SIDE + LINE,

@@ -20,8 +20,7 @@ typedef struct {
 CELL_KERNEL pad(INPUT(source), OUTPUT(padded), int margin)
 {
     const Plane source = PLANE(source), padded = PLANE(padded);
-    EACH_CELL(column, row, DIVIDE_UP(padded.width, REALS), padded.height)
-    {
+    EACH_CELL (column, row, DIVIDE_UP(padded.width, REALS), padded.height) {
         const int x = column * REALS - margin, y = row - margin;
         const reals value = load_nearest(nearest_row(source, y), x, source.width) + 1;
         const uint inside = (uint)y < source.height ? source.width : 0;
@@ -29,13 +28,6 @@ CELL_KERNEL pad(INPUT(source), OUTPUT(padded), int margin)
             TO(naturals, x + LANE_NUMBERS) < inside ? value : -value;
     }
 }
-
-#if WIDE
-typedef reals UNALIGNED unaligned_reals;
-#else
-typedef reals unaligned_reals;
-#endif
-#define REALS_AT(address) (*(const global unaligned_reals *)(address))
 
 // One term at the limit is enough to reach it, and larger ones would cost long sums their
 // precision.

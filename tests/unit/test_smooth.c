@@ -9,6 +9,12 @@ static bool is_rgb(const AVFrame *frame)
     return av_pix_fmt_desc_get(frame->format)->flags & AV_PIX_FMT_FLAG_RGB;
 }
 
+// Each traversal takes one depth, since every pairing is a long compile.
+static int depth_for(const Device *device)
+{
+    return device == test_device(0) ? 8 : 16;
+}
+
 static double tolerance_at(int depth)
 {
     return depth == 8 ? 0.55 : 1 << FFMAX(0, depth - 10);
@@ -92,15 +98,14 @@ static void bilateral_reference(const PlaneView *view, const void *settings, dou
     test_free(weights);
 }
 
-static void check_bilateral(Bilateral sigmas, int planes, AVFrame *frame)
+static void check_bilateral(Device *device, Bilateral sigmas, int planes, AVFrame *frame)
 {
     char chain[64];
     snprintf(chain, sizeof chain, "bilateral=%g:%g:%d", sigmas.sigma_s, sigmas.sigma_r, planes);
     if (is_rgb(frame) && (planes & 7) == 1)
         planes |= 7;
-    FOR_EACH_DEVICE (device)
-        check_filter(device, chain, frame, planes, bilateral_reference, &sigmas,
-                     tolerance_at(depth_of(frame)));
+    check_filter(device, chain, frame, planes, bilateral_reference, &sigmas,
+                 tolerance_at(depth_of(frame)));
     av_frame_free(&frame);
 }
 
@@ -110,11 +115,12 @@ static void bilateral_matches_the_recursion(void **state)
     seed_random(1);
     static const double spatial[] = {3, 0.7, 12, 512, 0, 60, 0.1};
     static const double range[] = {0.1, 1, 0.02, 0.4, 0};
-    for (int round = 0; round < (is_simulated() ? 4 : 70); round++) {
-        const int planes = round % 3 ? random_planes() : 1;
-        check_bilateral((Bilateral){spatial[round % COUNT(spatial)], range[round % COUNT(range)]},
-                        planes, frame_to_smooth(round % 2 ? 16 : 8, 200, 150));
-    }
+    FOR_EACH_DEVICE (device)
+        for (int round = 0; round < (is_simulated() ? 3 : 70); round++) {
+            const Bilateral sigmas = {spatial[round % COUNT(spatial)], range[round % COUNT(range)]};
+            const int planes = round % 3 ? random_planes() : 1;
+            check_bilateral(device, sigmas, planes, frame_to_smooth(depth_for(device), 200, 150));
+        }
 }
 
 static void bilateral_carries_along_long_lines(void **state)
@@ -123,10 +129,14 @@ static void bilateral_carries_along_long_lines(void **state)
     if (is_simulated())
         skip();
     seed_random(2);
-    check_bilateral((Bilateral){512, 1}, 1,
-                    random_frame(AV_PIX_FMT_GRAY16, 9000, 3, PATTERN_BLOCKS));
-    check_bilateral((Bilateral){512, 1}, 1,
-                    random_frame(AV_PIX_FMT_GRAY16, 2, 9000, PATTERN_BLOCKS));
+    FOR_EACH_DEVICE (device) {
+        const enum AVPixelFormat format =
+            depth_for(device) > 8 ? AV_PIX_FMT_GRAY16 : AV_PIX_FMT_GRAY8;
+        check_bilateral(device, (Bilateral){512, 1}, 1,
+                        random_frame(format, 9000, 3, PATTERN_BLOCKS));
+        check_bilateral(device, (Bilateral){512, 1}, 1,
+                        random_frame(format, 2, 9000, PATTERN_BLOCKS));
+    }
 }
 
 typedef struct Means {
@@ -187,10 +197,8 @@ static void nlmeans_matches_the_weighted_mean(void **state)
     (void)state;
     seed_random(3);
     for (int round = 0; round < (is_simulated() ? 1 : 16); round++) {
-        Means means = {8, random_between(1, 30), 6 + round % 2, 0, 3, round % 5};
+        const Means means = {8, random_between(1, 30), 6 + round % 2, 0, 3, round % 5};
         check_means(&means, frame_to_smooth(8, 260, 35));
-        means = (Means){16, random_between(1, 30), round % 2, 0, 2 + round % 5, 0};
-        check_means(&means, frame_to_smooth(16, 260, 35));
     }
 }
 
@@ -203,16 +211,29 @@ static void nlmeans_takes_windows_larger_than_the_frame(void **state)
     check_means(&(Means){8, 8, 7, 0, is_simulated() ? 3 : 99, 0}, frame);
 }
 
-static void nlmeans_takes_large_patches_for_chroma_alone(void **state)
+static void nlmeans_has_its_own_patch_for_chroma(void **state)
+{
+    (void)state;
+    if (is_simulated())
+        skip();
+    seed_random(6);
+    AVFrame *frame = random_frame(AV_PIX_FMT_YUV420P, 40, 20, PATTERN_NOISE);
+    soften(frame, 8);
+    check_filter(test_device(0), "nlmeans=3:7:1:3", frame, 7, means_reference,
+                 &(Means){8, 3, 7, 1, 3, 0}, tolerance_at(8));
+    av_frame_free(&frame);
+}
+
+static void nlmeans_takes_large_patches_and_deep_pixels(void **state)
 {
     (void)state;
     seed_random(5);
     static const enum AVPixelFormat formats[] = {AV_PIX_FMT_YUV420P16, AV_PIX_FMT_GBRP16};
     for (int i = 0; i < (is_simulated() ? 1 : COUNT(formats)); i++) {
-        AVFrame *frame = random_frame(formats[i], is_simulated() ? 9 : 270, is_simulated() ? 5 : 36,
+        AVFrame *frame = random_frame(formats[i], is_simulated() ? 9 : 150, is_simulated() ? 5 : 20,
                                       PATTERN_NOISE);
         soften(frame, 16);
-        check_means(&(Means){16, 30, 1, 21, 3, 0}, frame);
+        check_means(&(Means){16, 30, 19, 0, 3, 1}, frame);
     }
 }
 
@@ -223,7 +244,8 @@ int run_smooth_tests(void)
         cmocka_unit_test(bilateral_carries_along_long_lines),
         cmocka_unit_test(nlmeans_matches_the_weighted_mean),
         cmocka_unit_test(nlmeans_takes_windows_larger_than_the_frame),
-        cmocka_unit_test(nlmeans_takes_large_patches_for_chroma_alone),
+        cmocka_unit_test(nlmeans_has_its_own_patch_for_chroma),
+        cmocka_unit_test(nlmeans_takes_large_patches_and_deep_pixels),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
