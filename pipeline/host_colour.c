@@ -60,8 +60,7 @@ bool colour_has_strayed(const GraphPlan *plan, const HostGraph *graph)
     const enum AVPixelFormat input = plain_layout(plan->frame->format);
     const enum AVPixelFormat output = plain_layout(graph->sink->inputs[0]->format);
     // A filter may have given colour to gray, or made parts transparent.
-    if (input == output || frame_matrix(plan->frame) == AVCOL_SPC_RGB ||
-        av_pix_fmt_count_planes(output) > av_pix_fmt_count_planes(input))
+    if (input == output || av_pix_fmt_count_planes(output) > av_pix_fmt_count_planes(input))
         return false;
     for (int i = 0; i < plan->count; i++)
         if (chooses_colours(plan->links[i], host_graph_filter(graph, plan, i)))

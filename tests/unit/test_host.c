@@ -239,6 +239,7 @@ static void a_layout_that_was_asked_for_stays(void **state)
         {"curves,format=yuv444p", AV_PIX_FMT_YUV420P, AV_PIX_FMT_YUV444P},
         {"extractplanes=y", AV_PIX_FMT_YUV420P, AV_PIX_FMT_GRAY8},
         {"chromakey", AV_PIX_FMT_YUV420P, AV_PIX_FMT_YUVA420P},
+        {"hue", AV_PIX_FMT_GBRP10, AV_PIX_FMT_GBRP10},
         {"bwdif", AV_PIX_FMT_GRAY10, AV_PIX_FMT_GRAY10},
     };
     for (int i = 0; i < COUNT(cases); i++) {
