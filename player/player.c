@@ -20,9 +20,12 @@ static void tally(Session *session, int64_t now_us)
     const Transport *transport = &session->transport;
     const ProjectorState *state = &transport->state;
     const Tally last = session->tally;
-    const Tally now = session->tally =
-        (Tally){now_us, transport->shown, state->read, state->filtered,
-                transport->dropped + state->dropped};
+    const Tally now = session->tally = (Tally){now_us,
+                                               transport->shown,
+                                               state->read,
+                                               state->filtered,
+                                               transport->dropped + state->dropped,
+                                               state->lost};
     Figures *figures = &session->figures;
     const double fps = transport->is_paused ? 0
                                             : (double)(now.shown - last.shown) * 1e6 /
@@ -39,7 +42,8 @@ static void tally(Session *session, int64_t now_us)
                                              now.filtered - last.filtered);
     }
     session->latency_sum_us = session->latency_count = 0;
-    const bool is_slow = now.dropped > last.dropped || transport->slowed_at_us > last.time_us;
+    const bool is_slow =
+        now.dropped - now.lost > last.dropped - last.lost || transport->slowed_at_us > last.time_us;
     if (now.shown > last.shown || transport->is_paused)
         session->slow_tallies = is_slow && !transport->is_paused ? session->slow_tallies + 1 : 0;
     if (session->slow_tallies >= SLOW_TALLIES && !session->has_warned_of_speed) {

@@ -16,6 +16,7 @@ typedef struct ProjectorState {
     int64_t busy_since_us; // with a cue or a change; else 0
     int64_t next_due_us;   // of the next shot: INT64_MIN for at once, INT64_MAX if there is none
     int64_t read, filtered, dropped;
+    int64_t lost; // of those dropped: by a live input, through no fault of the chain
 } ProjectorState;
 
 // `wake` is called whenever there is something new to take.

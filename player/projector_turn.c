@@ -187,8 +187,10 @@ static void publish_counts(Projector *self, BurnishReaderState reader, int64_t s
         self->wake();
     }
     // What a camera sends during a pause, or before the first compile is over, is not missed.
-    if (self->runner.results > 1 && !self->runner.is_cueing)
-        state->dropped += reader.dropped - self->reader_dropped + skipped;
+    const bool counts = self->runner.results > 1 && !self->runner.is_cueing && !self->is_paused;
+    const int64_t missed = counts ? reader.dropped - self->reader_dropped : 0;
+    state->dropped += missed + skipped;
+    state->lost += runner_is_quick(&self->runner, 1) ? missed : 0;
     self->reader_dropped = reader.dropped;
     self->is_stale |= skipped > 0;
     state->is_waiting = reader.is_waiting;
@@ -236,14 +238,16 @@ static bool has_room(const Projector *self)
 }
 
 // A cue is finished and shown before anything else is begun, so that a drag shows its progress.
+// Only a redo gives way, to a new place.
 static void take_turn(Projector *self)
 {
     const bool is_cueing =
         self->runner.is_cueing && !(self->state.is_waiting && self->runner.is_locating);
     const bool is_free = !is_cueing && !(self->count && self->queue[0].is_first);
-    if (is_free && self->changes.count) {
+    const bool may_give_up = is_cueing && self->runner.cue.kind == CUE_REDO;
+    if ((is_free || (may_give_up && self->has_cue)) && self->changes.count) {
         apply_changes(self);
-    } else if (is_free && self->has_cue) {
+    } else if ((is_free || may_give_up) && self->has_cue) {
         self->has_cue = false;
         self->running_request = self->request;
         start_cue(self, self->cue);

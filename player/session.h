@@ -14,7 +14,7 @@ enum {
 
 // Counts as they stood when the figures were last worked out.
 typedef struct Tally {
-    int64_t time_us, shown, read, filtered, dropped;
+    int64_t time_us, shown, read, filtered, dropped, lost;
 } Tally;
 
 typedef struct Session {

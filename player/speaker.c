@@ -4,8 +4,8 @@
 
 enum {
     BUFFER_SAMPLES = 512,
-    // SDL does not tell when a buffer is heard. It keeps two ahead of the one that it asks for.
-    DELAY_SAMPLES = 2 * BUFFER_SAMPLES,
+    // SDL does not tell when a buffer is heard. Its drivers keep up to two ahead of the new one.
+    DELAY_SAMPLES = BUFFER_SAMPLES,
     STRAY_US = 100000,   // beyond this the sound jumps to the clock; within, the clock follows it
     BACKLOG_US = 200000, // of live sound, behind its picture
     STEERING = 8,        // buffers over which the clock follows, as they are asked for unevenly
