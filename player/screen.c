@@ -1,6 +1,8 @@
 // Lays out a session's window, and draws the bar along its foot.
 #include "session.h"
 
+#include "framing.h"
+
 #include <libavutil/avstring.h>
 #include <string.h>
 
@@ -154,7 +156,13 @@ void session_draw(Session *session)
 {
     Canvas *canvas = &session->canvas;
     const Transport *transport = &session->transport;
-    const Shot *shot = &transport->shot;
+    Shot framed = transport->shot;
+    const Shot *shot = &framed;
+    AVFrame original;
+    if (shot->original) {
+        original = framed_original(shot, &session->panel.rows);
+        framed.original = &original;
+    }
     set_title(session);
     canvas_begin(canvas);
     const int bar = session->hides_controls ? 0 : BAR_HEIGHT;

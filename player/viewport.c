@@ -31,7 +31,7 @@ static void place_result(Viewport *viewport, const AVFrame *frame, double densit
         &viewport->visible);
 }
 
-// It covers the result about the same centre, which lines it up after a scale or an even crop.
+// It covers the result about the same centre, which lines it up after a scale.
 static Place place_original(Place result, const AVFrame *original)
 {
     const double scale =

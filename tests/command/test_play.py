@@ -215,6 +215,27 @@ def test_a_value_that_fails_on_a_frame_is_taken_back(screen, counting):
         assert "-vf crop=out_w=100 " in player.quit()
 
 
+def test_the_original_lines_up_with_a_crop(screen):
+    source = "testsrc2=s=700x400:d=0.04"
+    ffmpeg(f"-f lavfi -i {source} -pix_fmt yuv444p -c:v ffv1 in.mkv")
+    with window(screen, "play in.mkv -vf crop=iw-60:360:y=7") as player:
+        player.keys("d")
+        player.until(lambda: not player.picture()[40:].any())
+
+
+def test_the_window_answers_while_a_change_is_held_up(screen, counting):
+    # Opening this pipe stalls the chain's thread as a compile would, but until the test ends it.
+    os.mkfifo("stall")
+    with window(screen, f"play {counting} --paused -vf lut1d") as player:
+        player.until(player.level, FIRST)
+        player.keys("Down", "Down", "Return", *"stall", "Return", "question")
+        player.until(lambda: player.level(4, 4) < FIRST)
+        player.keys("question")
+        player.until(lambda: player.level(4, 4), FIRST)
+        Path("stall").write_text("")
+        player.until(lambda: player.has_ink(ALARM))
+
+
 def test_zoom_reaches_single_pixels_and_a_saved_frame_replaces_nothing(screen):
     noise = np.random.default_rng(1).integers(0, 256, (HEIGHT, WIDTH, 3))
     save_picture("in.png", noise)
