@@ -34,15 +34,15 @@ int canvas_start(const BurnishObserver *observer)
     return 0;
 }
 
-static TTF_Font *open_font(const char *name, float size)
+static TTF_Font *open_font(FcConfig *config, const char *name, float size)
 {
     FcPattern *wanted = FcNameParse((const FcChar8 *)name);
     if (!wanted)
         return NULL;
-    FcConfigSubstitute(NULL, wanted, FcMatchPattern);
+    FcConfigSubstitute(config, wanted, FcMatchPattern);
     FcDefaultSubstitute(wanted);
     FcResult result = FcResultNoMatch;
-    FcPattern *found = FcFontMatch(NULL, wanted, &result);
+    FcPattern *found = FcFontMatch(config, wanted, &result);
     FcChar8 *path = NULL;
     int index = 0;
     TTF_Font *font = NULL;
@@ -84,9 +84,13 @@ static void measure(Canvas *canvas)
         return;
     canvas->density = density;
     forget_stamps(canvas);
-    canvas->fonts[FONT_PLAIN] = open_font("sans-serif", 12 * density);
-    canvas->fonts[FONT_BOLD] = open_font("sans-serif:bold", 13 * density);
-    canvas->fonts[FONT_SMALL] = open_font("sans-serif", 11 * density);
+    FcConfig *config = FcInitLoadConfigAndFonts();
+    if (!config)
+        return;
+    canvas->fonts[FONT_PLAIN] = open_font(config, "sans-serif", 12 * density);
+    canvas->fonts[FONT_BOLD] = open_font(config, "sans-serif:bold", 13 * density);
+    canvas->fonts[FONT_SMALL] = open_font(config, "sans-serif", 11 * density);
+    FcConfigDestroy(config);
 }
 
 int canvas_open(Canvas *canvas, SDL_Point picture, SDL_Point extra, const BurnishObserver *observer)

@@ -20,6 +20,7 @@ class Screen:
             "DISPLAY": f":{int(self.server.stdout.readline())}",
             "SDL_VIDEODRIVER": "x11",
             "SDL_AUDIODRIVER": "dummy",
+            "DBUS_SESSION_BUS_ADDRESS": "disabled:",  # or SDL would launch one
             "SDL_RENDER_DRIVER": "software",
             "SDL_FRAMEBUFFER_ACCELERATION": "0",
         }

@@ -321,9 +321,9 @@ def test_the_sound_is_played_from_where_it_was_sought(screen):
     assert np.median(np.diff(heard[::48])) == pytest.approx(0.001, rel=0.01)
 
 
-def test_without_a_display_play_fails_and_a_preview_encodes_on(clip):
+def test_without_a_display_play_fails_and_a_preview_encodes_on(screen, clip):
     unset = {"DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER", "XDG_RUNTIME_DIR"}
-    environment = {key: value for key, value in os.environ.items() if key not in unset}
+    environment = {key: value for key, value in screen.environment.items() if key not in unset}
     assert "error: cannot show a window" in burnish(f"play {clip}", 1, env=environment).said
     said = burnish(f"convert {clip} --preview -o out.mkv", env=environment).said
     assert "warning: cannot show a window" in said and len(frames("out.mkv")) == 25
