@@ -33,6 +33,9 @@ enum {
     VECTOR = 16,        // the most floats that a kernel loads at once
     EACH_ROWS = 8,      // as in vector.cl
     COLOUR_PLANES = 7,
+    // As in descreen_streak.cl.
+    BANDS = 32,
+    MOST_SEGMENTS = 32,
 };
 
 typedef struct DescreenOptions {
@@ -192,13 +195,21 @@ static void find_peaks(Pass *pass, const Plane *input, const Survey *survey, con
 static void find_streak(Pass *pass, const Plane *input, const Survey *survey, const Findings *found,
                         float prominence, float least_frequency)
 {
+    const int rows = FFALIGN(input->shape.height, VECTOR);
+    const Plane bands = pass_scratch(pass, survey->power.shape.width, BANDS, 32);
+    const Plane segments = pass_scratch(pass, rows, 2 * MOST_SEGMENTS, 32);
+    pass_launch_cells(pass, find_kernel(pass, input, "sum_bands"), bands.shape.width, BANDS,
+                      ARGS(ARG_PLANE(&survey->power), ARG_PLANE(&bands)));
     launch_group(pass, find_kernel(pass, input, "choose_streak"),
-                 ARGS(ARG_PLANE(&survey->power), ARG_PLANE(&found->peaks),
+                 ARGS(ARG_PLANE(&survey->power), ARG_PLANE(&bands), ARG_PLANE(&found->peaks),
                       ARG_PLANE(&found->counts), ARG(survey->tiling), ARG(prominence),
                       ARG(least_frequency)));
-    pass_launch_cells(pass, find_kernel(pass, input, "measure_rows"), 32,
-                      divide_up(input->shape.height, 32),
-                      ARGS(ARG_PLANE(input), ARG_PLANE(&found->counts), ARG_PLANE(&found->waves)));
+    pass_launch_cells(pass, find_kernel(pass, input, "sum_segments"), MOST_SEGMENTS, rows,
+                      ARGS(ARG_PLANE(input), ARG_PLANE(&found->counts), ARG_PLANE(&segments)));
+    pass_launch(pass, find_kernel(pass, input, "fit_waves"),
+                pass_is_wide(pass) ? rows / VECTOR : rows, 1,
+                ARGS(ARG_PLANE(input), ARG_PLANE(&segments), ARG_PLANE(&found->counts),
+                     ARG_PLANE(&found->waves)));
     launch_group(pass, find_kernel(pass, input, "confirm_streak"),
                  ARGS(ARG_PLANE(input), ARG_PLANE(&found->waves), ARG_PLANE(&found->peaks),
                       ARG_PLANE(&found->counts), ARG(found->tiling)));
@@ -234,7 +245,7 @@ static Findings find_patterns(Pass *pass, const DescreenOptions *options, const 
     const Findings found = {tiling, pass_scratch(pass, 7, 1, 32),
                             pass_scratch(pass, 7 * MOST_PEAKS, 1, 32),
                             pass_scratch(pass, 2 * tile_count(&tiling), MOST_PEAKS, 32),
-                            pass_scratch(pass, 4 * input->shape.height, 1, 32)};
+                            pass_scratch(pass, 4 * FFALIGN(input->shape.height, VECTOR), 1, 32)};
     const Block *mark = pass->scratch;
     const Survey survey = take_survey(pass, input, input, &found.counts);
     const float prominence = powf(10, options->threshold / 10);

@@ -8,13 +8,12 @@
 #define FIT_ROUNDS 12
 #define CLEAR_PEAK 3000 // the survey's own fit of a clearer one leaves nothing to improve
 
-// What the mean of `count` pixels keeps of a sine.
-INLINE float mean_gain(float turns, float count)
-{
-    return fabs(turns) < 1e-5f
-               ? 1
-               : phasor(angle_of(turns * count / 2)).y / (count * phasor(angle_of(turns / 2)).y);
-}
+// One work-group alone has too few work-items to hide a load's delay.
+#if PTX
+#define OVERLAP_LOADS _Pragma("unroll 4")
+#else
+#define OVERLAP_LOADS
+#endif
 
 // Whether the survey's own fit stands: the peak is clear, or too fine for the thumbnail.
 INLINE bool is_settled(Peak peak, int2 block)
@@ -93,15 +92,18 @@ INLINE Choice strongest_bin(const Survey *survey)
     const Plane power = survey->power;
     const float2 lengths = lengths_of(survey->tiling);
     Choice best = {0, 0};
-    for (int y = 0; y < power.height; y++)
-        for (int x = get_local_id(0); x < power.width; x += GROUP) {
-            const float2 frequency = frequency_of(survey->tiling, x, y);
-            const float strength = ((global float *)row_at(power, y))[x];
-            if (strength > best.score * squared(frequency) &&
-                MOST(frequency.x, fabs(frequency.y)) < FINEST &&
-                squared(frequency * lengths) > LEAST_PERIODS * LEAST_PERIODS)
-                best = (Choice){strength / squared(frequency), y * MOST_POINTS + x};
-        }
+    // The highest horizontal frequency is too fine anyway, and without it the width is a power of
+    // two.
+    const int bits = survey->tiling.x.bits - 1;
+    OVERLAP_LOADS
+    for (int i = get_local_id(0); i < power.height << bits; i += GROUP) {
+        const int y = i >> bits, x = i - (y << bits);
+        const float2 frequency = frequency_of(survey->tiling, x, y);
+        const float score = ((global float *)row_at(power, y))[x] / (squared(frequency) + 1e-9f);
+        const bool is_within = MOST(frequency.x, fabs(frequency.y)) < FINEST &&
+                               squared(frequency * lengths) > LEAST_PERIODS * LEAST_PERIODS;
+        best = score > best.score && is_within ? (Choice){score, y * MOST_POINTS + x} : best;
+    }
     return best;
 }
 
@@ -168,8 +170,9 @@ INLINE void sum_terms(float *totals, Plane picture, Sine sine, bool is_robust,
     const int item = get_local_id(0);
     reals terms[TERMS] = {0};
     for (int x = item * REALS; x < picture.width - 1; x += GROUP * REALS)
-        for (int y = 0; y < picture.height - 1; y++)
-            add_slopes(terms, picture, x, y, sine, unit, is_robust);
+        OVERLAP_LOADS
+    for (int y = 0; y < picture.height - 1; y++)
+        add_slopes(terms, picture, x, y, sine, unit, is_robust);
     UNROLL
     for (int i = 0; i < TERMS; i++)
         shares[i][item] = sum_of_lanes(terms[i]);
@@ -253,8 +256,10 @@ find_coarse_sine(INPUT(thumbnail), INPUT(power), SHARED(peaks), OUTPUT(amplitude
         sum_terms(terms, thumbnail, sine, round > 0, shares);
         // Cancelling half of some other pattern makes much of it flat, but the slopes no shorter.
         evidence = LEAST(terms[FLATTER], 2 * terms[SHORTER]);
+        const float2 before = sine.amplitude;
         sine = improved(sine, terms);
-        if (round >= 2 && !(evidence > enough * (round - 3) / FIT_ROUNDS))
+        const bool is_promising = evidence > enough * LEAST(round - 2, 5) / 5;
+        if (round >= 2 && !(is_promising && squared(sine.amplitude - before) > 1e-4f))
             rounds = 0;
     }
     const bool has_stayed =

@@ -113,6 +113,14 @@ static float2 summit_offset(const Survey *survey, int x, int y)
                               survey->cell.y));
 }
 
+// What the mean of `count` pixels keeps of a sine.
+INLINE float mean_gain(float turns, float count)
+{
+    return fabs(turns) < 1e-5f
+               ? 1
+               : phasor(angle_of(turns * count / 2)).y / (count * phasor(angle_of(turns / 2)).y);
+}
+
 // From 0 where the evidence is just enough, to 1 at a third more. A faint pattern's removal would
 // otherwise come and go from frame to frame.
 INLINE float fade_in(float evidence)

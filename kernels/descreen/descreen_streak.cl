@@ -3,6 +3,7 @@
 // gets a sine of its own.
 
 #define STREAK_CELLS 3 // to either side
+#define BANDS 32       // of the spectrum's rows, summed side by side
 #define MOST_SEGMENTS 32
 #define LEAST_SEGMENTS 8
 
@@ -56,17 +57,29 @@ INLINE float explained_power(const Survey *survey, const global Peak *peaks, int
     return sum;
 }
 
+CELL_KERNEL sum_bands(INPUT(power), OUTPUT(bands))
+{
+    const Plane power = PLANE(power);
+    EACH_CELL (i, band, DIVIDE_UP(power.width, REALS), BANDS) {
+        reals sum = 0;
+        for (int y = band; y < power.height; y += BANDS)
+            sum += ((global reals *)row_at(power, y))[i];
+        ((global reals *)row_at(PLANE(bands), band))[i] = sum;
+    }
+}
+
 KERNEL(GROUP, 1)
-choose_streak(INPUT(power), INPUT(peaks), SHARED(counts), Tiling tiling, float prominence,
-              float least_frequency)
+choose_streak(INPUT(power), INPUT(bands), INPUT(peaks), SHARED(counts), Tiling tiling,
+              float prominence, float least_frequency)
 {
     local reals sums[MOST_POINTS / 2 / REALS + 1];
     local Choice choices[GROUP];
     const Survey survey = make_survey(PLANE(power), tiling);
     for (int i = get_local_id(0); i * REALS < survey.power.width; i += GROUP) {
         reals sum = 0;
-        _Pragma("unroll 16") for (int y = 0; y < survey.power.height; y++) sum +=
-            ((global reals *)row_at(survey.power, y))[i];
+        UNROLL
+        for (int band = 0; band < BANDS; band++)
+            sum += ((global reals *)row_at(PLANE(bands), band))[i];
         sums[i] = sum;
     }
     AWAIT_POINTS();
@@ -82,7 +95,8 @@ choose_streak(INPUT(power), INPUT(peaks), SHARED(counts), Tiling tiling, float p
     best = best_choice(best, choices);
     global Counts *counts = (global Counts *)PLANE(counts).start;
     const global Peak *peaks = (global Peak *)PLANE(peaks).start;
-    if (get_local_id(0) || !best.index || counts->ruling > 0)
+    if (get_local_id(0) || !best.index || counts->ruling > 0 ||
+        tiling.x.length < 16 * LEAST_SEGMENTS)
         return;
     const uint streak = (uint)best.index << (32 - tiling.x.bits);
     const float explained = explained_power(&survey, peaks, peak_count(PLANE(counts)), streak);
@@ -92,96 +106,128 @@ choose_streak(INPUT(power), INPUT(peaks), SHARED(counts), Tiling tiling, float p
     counts->streak = counts->streak_share > 0 ? streak : 0;
 }
 
-// The steps between pixels, which the picture's slow changes hardly reach, at one frequency.
-INLINE float2 segment_sum(const global uchar *row, int width, int left, int length, uint turns)
+INLINE int segment_length(Plane source)
 {
-    Complex sum = {0, 0};
-    for (int x = left; x < left + length; x += REALS) {
-        const reals step = load_nearest(row, x + 1, width) - load_reals(row, x, PIXEL_BYTES);
-        const Complex wave = phasors(TO(naturals, x + LANE_NUMBERS) * turns);
-        sum = (Complex){sum.re + step * wave.re, sum.im - step * wave.im};
+    return 16 * DIVIDE_UP(source.width, 16 * MOST_SEGMENTS);
+}
+
+// Cuts each row into segments, and finds the streak's frequency in each. It takes the steps between
+// pixels, which the picture's slow changes hardly reach. A segment's real and imaginary parts each
+// get a row of `segments`.
+CELL_KERNEL sum_segments(INPUT(source), INPUT(counts), OUTPUT(segments))
+{
+    const Plane source = PLANE(source), segments = PLANE(segments);
+    const uint streak = ((global Counts *)PLANE(counts).start)->streak;
+    if (!streak)
+        return;
+    const int length = segment_length(source);
+    const float2 turn = phasor(-streak * REALS);
+    EACH_CELL (i, y, source.width / length, segments.width) {
+        const global uchar *row = nearest_row(source, y);
+        Complex sum = {0, 0}, wave = phasors(TO(naturals, i * length + LANE_NUMBERS) * -streak);
+        for (int x = i * length; x < (i + 1) * length; x += REALS, wave = turned(wave, turn)) {
+            const reals step =
+                load_nearest(row, x + 1, source.width) - load_reals(row, x, PIXEL_BYTES);
+            sum = (Complex){sum.re + step * wave.re, sum.im + step * wave.im};
+        }
+        ((global float *)row_at(segments, 2 * i))[y] = sum_of_lanes(sum.re);
+        ((global float *)row_at(segments, 2 * i + 1))[y] = sum_of_lanes(sum.im);
     }
-    return (float2)(sum_of_lanes(sum.re), sum_of_lanes(sum.im));
+}
+
+// The segments of a row in each lane, and how much each counts.
+typedef struct {
+    Complex sums[MOST_SEGMENTS];
+    reals weights[MOST_SEGMENTS];
+    int count;
+} Segments;
+
+INLINE naturals angles_of(reals turns)
+{
+    return TO(naturals, TO(wholes, turns * TURN));
 }
 
 // Their weighted mean, if each has turned by `twist` from the one before.
-static float2 untwisted(const float2 *segments, const float *weights, int count, float twist)
+static Complex untwisted(const Segments *segments, reals twist)
 {
-    const float2 step = phasor(angle_of(-twist));
-    float2 sum = 0;
-    float total = 0;
-    for (int i = count - 1; i >= 0; i--) {
-        sum = product(sum, step) + weights[i] * segments[i];
-        total += weights[i];
+    const Complex step = phasors(angles_of(-twist));
+    Complex sum = {0, 0};
+    reals total = 0;
+    for (int i = segments->count - 1; i >= 0; i--) {
+        sum = plus(times(sum, step), scaled(segments->sums[i], segments->weights[i]), 1);
+        total += segments->weights[i];
     }
-    return sum / total;
+    return scaled(sum, quotient(1, total));
 }
 
 // The best of `steps` to either side of `twist`, and then the top of the parabola there.
-static float best_twist(const float2 *segments, const float *weights, int count, float twist,
-                        float step, int steps)
+INLINE reals best_twist(const Segments *segments, reals twist, int steps)
 {
-    float best = twist, highest = 0, before = 0, here = 0;
+    const float step = 0.25f / segments->count;
+    reals best = twist, highest = 0, before = 0, here = 0;
     for (int i = -steps - 1; i <= steps + 1; i++) {
-        const float after = squared(untwisted(segments, weights, count, twist + i * step));
-        if (i > -steps && here > MOST(highest, MOST(before, after))) {
-            highest = here;
-            best = twist + step * (i - 1 + 0.5f * (after - before) / (2 * here - before - after));
-        }
+        const reals after = energy_of(untwisted(segments, twist + i * step));
+        const wholes is_best = here > MOST(highest, MOST(before, after)) && i > -steps;
+        const reals lean = quotient(after - before, 2 * here - before - after);
+        highest = is_best ? here : highest;
+        best = is_best ? twist + step * (0.5f * lean + (float)(i - 1)) : best;
         before = here;
         here = after;
     }
     return best;
 }
 
-INLINE Wave fit_wave(const float2 *segments, int count, int length, uint streak)
+// Discounts the segments where the picture gets in the way. Returns the rows' coherence.
+INLINE reals reweigh(Segments *segments, Complex mean, reals twist, reals least_misfit)
 {
-    float weights[MOST_SEGMENTS], energy = 1e-9f;
-    for (int i = 0; i < count; i++) {
-        weights[i] = 1;
-        energy += squared(segments[i]) / count;
+    const Complex step = phasors(angles_of(twist));
+    const reals strength = energy_of(mean);
+    reals coherence = 0;
+    for (int i = 0; i < segments->count; i++, mean = times(mean, step)) {
+        const reals misfit = energy_of(plus(segments->sums[i], mean, -1)) + 1e-9f;
+        segments->weights[i] = quotient(1, misfit + least_misfit);
+        coherence += quotient(strength, strength + misfit);
     }
-    // Later rounds discount the segments where the picture gets in the way.
-    float twist = 0, coherence = 0;
-    float2 mean = 0;
-    for (int round = 0; round < 3; round++) {
-        twist = best_twist(segments, weights, count, twist, 0.25f / count, round ? 1 : count);
-        mean = untwisted(segments, weights, count, twist);
-        const float2 step = phasor(angle_of(twist));
-        float2 expected = mean;
-        coherence = 0;
-        for (int i = 0; i < count; i++, expected = product(expected, step)) {
-            const float misfit = squared(segments[i] - expected);
-            weights[i] = 1 / (misfit + energy / 50);
-            coherence += squared(mean) / (squared(mean) + misfit + 1e-9f) / count;
-        }
-    }
+    return coherence / (float)segments->count;
+}
+
+// From the first segment's sum to the sine that gives it.
+INLINE Wave wave_of(float2 sum, float twist, float coherence, int length, uint streak)
+{
     const float shift = twist / length;
     const uint turns = streak + angle_of(shift);
     const float2 gain =
         product(phasor(turns) - (float2)(1, 0), phasor(angle_of(shift * (length - 1) / 2))) *
         (mean_gain(shift, length) * length / 2);
-    return (Wave){product(mean, conjugate(gain)) / (squared(gain) + 1e-3f), turns, coherence};
+    return (Wave){product(sum, conjugate(gain)) / (squared(gain) + 1e-3f), turns, coherence};
 }
 
-INLINE int segment_length(Plane source)
+KERNEL(WIDE ? 1 : 32, 1) fit_waves(INPUT(source), INPUT(segments), INPUT(counts), OUTPUT(waves))
 {
-    return 16 * DIVIDE_UP(source.width, 16 * MOST_SEGMENTS);
-}
-
-CELL_KERNEL measure_rows(INPUT(source), INPUT(counts), OUTPUT(waves))
-{
-    const Plane source = PLANE(source);
     const uint streak = ((global Counts *)PLANE(counts).start)->streak;
-    const int length = segment_length(source), count = source.width / length;
-    EACH_CELL (item, band, 32, DIVIDE_UP(source.height, 32)) {
-        const int y = 32 * band + item;
-        if (!streak || y >= source.height)
-            return;
-        float2 segments[MOST_SEGMENTS];
-        for (int i = 0; i < count; i++)
-            segments[i] = segment_sum(row_at(source, y), source.width, i * length, length, streak);
-        ((global Wave *)PLANE(waves).start)[y] = fit_wave(segments, count, length, streak);
+    const int item = get_global_id(0), length = segment_length(PLANE(source));
+    if (!streak || item * REALS >= PLANE(segments).width)
+        return;
+    Segments segments;
+    segments.count = PLANE(source).width / length;
+    reals energy = 0, twist = 0, coherence = 0;
+    for (int i = 0; i < segments.count; i++) {
+        segments.sums[i] = (Complex){((global reals *)row_at(PLANE(segments), 2 * i))[item],
+                                     ((global reals *)row_at(PLANE(segments), 2 * i + 1))[item]};
+        segments.weights[i] = 1;
+        energy += energy_of(segments.sums[i]) / (float)segments.count;
+    }
+    Complex mean;
+    for (int round = 0; round < 3; round++) {
+        twist = best_twist(&segments, twist, round ? 1 : segments.count);
+        mean = untwisted(&segments, twist);
+        coherence = reweigh(&segments, mean, twist, energy / 50);
+    }
+    const reals results[] = {mean.re, mean.im, twist, coherence};
+    for (int lane = 0; lane < REALS; lane++) {
+        const float *own = (const float *)results + lane;
+        ((global Wave *)PLANE(waves).start)[item * REALS + lane] =
+            wave_of((float2)(own[0], own[REALS]), own[2 * REALS], own[3 * REALS], length, streak);
     }
 }
 
@@ -201,7 +247,7 @@ confirm_streak(INPUT(source), INPUT(waves), SHARED(peaks), SHARED(counts), Tilin
     int rows = 0;
     for (int y = 0; y < source.height; y += DIVIDE_UP(source.height, 128), rows++)
         coherent += fade_in(((global Wave *)PLANE(waves).start)[y].coherence / by_chance);
-    counts->streak_share *= segments < LEAST_SEGMENTS ? 0 : fade_in(coherent / (enough * rows));
+    counts->streak_share *= fade_in(coherent / (enough * rows));
     for (int i = 0; i < peak_count(PLANE(counts)); i++)
         if (is_in_streak(peaks[i], counts->streak, tiling))
             yield_peak(&peaks[i], counts->streak_share, counts);

@@ -50,10 +50,24 @@ INLINE float2 phasor(uint angle)
     return (float2)(FIRST_LANE(all.re), FIRST_LANE(all.im));
 }
 
+INLINE Complex times(Complex a, Complex b)
+{
+    return (Complex){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+
 INLINE Complex turned(Complex a, float2 by)
 {
-    const Complex result = {a.re * by.x - a.im * by.y, a.re * by.y + a.im * by.x};
-    return result;
+    return times(a, (Complex){(reals)by.x, (reals)by.y});
+}
+
+INLINE Complex scaled(Complex a, reals by)
+{
+    return (Complex){a.re * by, a.im * by};
+}
+
+INLINE reals energy_of(Complex a)
+{
+    return a.re * a.re + a.im * a.im;
 }
 
 INLINE float2 product(float2 a, float2 b)
