@@ -1,4 +1,4 @@
-// Tells a screen of dots, and the picture's own regularities, from the peaks taken together.
+// Tells a printed screen, and the picture's own regularities, from the peaks taken together.
 
 #define OWN_PERIOD 12 // pixels; bricks, blinds and lines of text are mostly coarser
 #define SCREEN_AMPLITUDE 8
@@ -25,8 +25,16 @@ INLINE bool is_modulated(Peak peak, float prominence)
            peak.misfit > 1e-3f;
 }
 
-// Two strongest peaks of one ruling, whose strength follows the picture.
-INLINE bool is_screen(const global Peak *peaks, int count, float prominence)
+// Lines whose width follows the picture make one very strong peak, with a wide skirt.
+INLINE bool is_line_screen(Peak peak, float prominence)
+{
+    return !is_coarse(turns_of(peak)) && peak.amplitude > 6 * SCREEN_AMPLITUDE &&
+           is_modulated(peak, prominence) &&
+           peak.radius * peak.radius > squared(turns_of(peak)) / 100;
+}
+
+// Dots make two strongest peaks of one ruling, whose strength follows the picture.
+INLINE bool is_dot_screen(const global Peak *peaks, int count, float prominence)
 {
     const float ruling = squared(turns_of(peaks[0]));
     if (count < 2 || DISTANCE(ruling, squared(turns_of(peaks[1]))) > ruling / 5)
@@ -50,12 +58,20 @@ INLINE void judge_in_screen(global Peak *peak, float ruling, float prominence)
         peak->radius = 0;
 }
 
+// A sine that fits this well only stands on a rise in the picture's own spectrum.
+INLINE bool has_false_skirt(Peak peak)
+{
+    return peak.radius > WIDEST_SINE / 2 &&
+           peak.misfit < (peak.amplitude > SCREEN_AMPLITUDE ? 2e-3f : 2e-2f);
+}
+
 KERNEL(1, 1) judge_peaks(SHARED(peaks), SHARED(counts), float prominence)
 {
     global Counts *counts = (global Counts *)PLANE(counts).start;
     global Peak *peaks = (global Peak *)PLANE(peaks).start;
     const int count = peak_count(PLANE(counts));
-    if (is_screen(peaks, count, prominence)) {
+    if (count &&
+        (is_dot_screen(peaks, count, prominence) || is_line_screen(peaks[0], prominence))) {
         counts->ruling = sqrt(squared(turns_of(peaks[0])));
         counts->notches = count;
         for (int i = 0; i < count; i++)
@@ -66,6 +82,11 @@ KERNEL(1, 1) judge_peaks(SHARED(peaks), SHARED(counts), float prominence)
     // picture's own, and then so are its harmonics.
     bool has_own = false;
     for (int i = 0; i < count; i++) {
+        if (has_false_skirt(peaks[i])) {
+            peaks[i].radius = 0;
+            peaks[i].sine_share = 1;
+            counts->notches--;
+        }
         const bool is_suspect = is_coarse(turns_of(peaks[i]));
         const float least = prominence * (is_suspect ? 50
                                           : has_own  ? 10

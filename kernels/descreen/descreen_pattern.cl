@@ -1,5 +1,23 @@
 // From the peaks to what is taken out: their sines, the streak, and the notches for their skirts.
 
+// Where a pattern drove a pixel to black or white, taking it out gives only a bound, and would
+// leave its imprint. Such a pixel goes by the nearest sound one above it, or else below.
+INLINE void mend_clipped(reals *values, const reals *pixels)
+{
+    reals sound = -PIXEL_MAX;
+    UNROLL
+    for (int y = EACH_ROWS - 1; y >= 0; y--)
+        sound = pixels[y] > 0 && pixels[y] < PIXEL_MAX ? values[y] : sound;
+    UNROLL
+    for (int y = 0; y < EACH_ROWS; y++) {
+        sound = pixels[y] > 0 && pixels[y] < PIXEL_MAX ? values[y] : sound;
+        const reals guess = sound == -PIXEL_MAX ? pixels[y] : clamp_reals(sound);
+        values[y] = pixels[y] == 0           ? LEAST(values[y], guess)
+                    : pixels[y] == PIXEL_MAX ? MOST(values[y], guess)
+                                             : values[y];
+    }
+}
+
 // Writes the target, or `rest` if the notches are still to come.
 CELL_KERNEL
 subtract_sines(INPUT(source), INPUT(peaks), INPUT(amplitudes), INPUT(waves), INPUT(counts),
@@ -12,10 +30,10 @@ subtract_sines(INPUT(source), INPUT(peaks), INPUT(amplitudes), INPUT(waves), INP
         const int x = column * REALS, top = band * EACH_ROWS;
         const Between down = between_tiles(tiling.y, top + EACH_ROWS / 2);
         const Between across = between_tiles(tiling.x, x + REALS / 2);
-        reals values[EACH_ROWS];
+        reals pixels[EACH_ROWS], values[EACH_ROWS];
         UNROLL
         for (int y = 0; y < EACH_ROWS; y++)
-            values[y] = load_reals(nearest_row(source, top + y), x, PIXEL_BYTES);
+            values[y] = pixels[y] = load_reals(nearest_row(source, top + y), x, PIXEL_BYTES);
         for (int i = 0; i < count; i++) {
             const Peak peak = ((global Peak *)PLANE(peaks).start)[i];
             if (peak.sine_share == 0)
@@ -30,12 +48,16 @@ subtract_sines(INPUT(source), INPUT(peaks), INPUT(amplitudes), INPUT(waves), INP
                 values[y] -= wave.re;
         }
         UNROLL
+        for (int y = 0; y < EACH_ROWS && streak_share > 0; y++)
+            values[y] -=
+                streak_share *
+                wave_at(((global Wave *)PLANE(waves).start)[LEAST(top + y, source.height - 1)], x);
+        if (count || streak_share > 0)
+            mend_clipped(values, pixels);
+        UNROLL
         for (int y = 0; y < EACH_ROWS; y++) {
             if (top + y >= source.height)
                 break;
-            if (streak_share > 0)
-                values[y] -=
-                    streak_share * wave_at(((global Wave *)PLANE(waves).start)[top + y], x);
             if (has_notches(PLANE(counts)))
                 ((global reals *)row_at(PLANE(rest), top + y))[column] = values[y] - MID_GRAY;
             else

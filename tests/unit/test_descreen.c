@@ -16,12 +16,17 @@ typedef struct Shot {
     int width, height;
 } Shot;
 
+// From 0 to 1.
+static double grain(int x, int y)
+{
+    const uint32_t mixed = ((uint32_t)x * 0x9e3779b1) ^ ((uint32_t)y * 0x85ebca77);
+    return (mixed ^ mixed >> 15) * 0x2c1b3c6dU / 0x1p32;
+}
+
 // Shading, discs with sharp outlines, and fine grain.
 static double scene(int x, int y)
 {
-    const uint32_t mixed = ((uint32_t)x * 0x9e3779b1) ^ ((uint32_t)y * 0x85ebca77);
-    const double grain = (mixed ^ mixed >> 15) * 0x2c1b3c6dU / 0x1p32;
-    double level = 70 + 0.4 * (x + y) / (1 + (x + y) / 150.0) + grain;
+    double level = 70 + 0.4 * (x + y) / (1 + (x + y) / 150.0) + grain(x, y);
     for (int i = 1; i < 8; i++)
         if (hypot(x - i * i * 37 % 190, y - i * i * 23 % 130) < 6 + 4 * i)
             level += i % 2 ? 18 : -14;
@@ -48,10 +53,30 @@ static double screen(const Marks *marks, int x, int y, double level)
            marks->amplitude * (tanh(dots + (level - 128) / 60) - 0.6 * tanh((level - 128) / 60));
 }
 
+static double lines(const Marks *marks, int x, int y, double level)
+{
+    const double ruling = sine(&(Marks){sine, marks->across, marks->down, 2}, x, y, 0);
+    const double cover = marks->amplitude * tanh(ruling + (level - 128) / 30);
+    return marks->amplitude > 0 ? 128 + cover : level;
+}
+
 static double mortar(const Marks *marks, int x, int y, double level)
 {
     return level +
            (fmod((x + 0.0004 * x * x + 0.03 * y) * marks->across, 1) < 0.15 ? marks->amplitude : 0);
+}
+
+// Over level streaks, as of ripples, which raise the spectrum around it.
+static double sine_on_streaks(const Marks *marks, int x, int y, double level)
+{
+    const double blend = (1 - cos(M_PI * (x % 16) / 16)) / 2;
+    level += 20 * (grain(x / 16, y) * (1 - blend) + grain(x / 16 + 1, y) * blend);
+    return sine(marks, x, y, level);
+}
+
+static double sine_on_black_and_white(const Marks *marks, int x, int y, double level)
+{
+    return sine(marks, x, y, x < 30 ? 0 : x > 170 ? 255 : level);
 }
 
 // Each traversal takes one depth, since every pairing is a long compile.
@@ -91,7 +116,8 @@ static double squared_error(const AVFrame *a, const AVFrame *b, int plane)
 static void check_removal(Shot shot, const Marks *marks, double least_db)
 {
     FOR_EACH_DEVICE (device) {
-        AVFrame *frames[3] = {shoot(device, shot, NULL), shoot(device, shot, marks)};
+        AVFrame *frames[3] = {shoot(device, shot, &(Marks){.pattern = marks->pattern}),
+                              shoot(device, shot, marks)};
         frames[2] = filter_frame(device, "descreen", frames[1]);
         for (int plane = 0; plane < (shot.is_colour ? 3 : 1); plane++) {
             const double gain = 10 * log10(squared_error(frames[1], frames[0], plane) /
@@ -146,6 +172,22 @@ static void a_sine_of_few_periods_goes(void **state)
     check_removal((Shot){.width = 53, .height = 38}, &(Marks){sine, 0.06, 0.045, 12}, 20);
 }
 
+static void a_sine_on_a_busy_spectrum_gets_no_notch(void **state)
+{
+    (void)state;
+    start(8);
+    check_removal((Shot){.width = 250, .height = 200}, &(Marks){sine_on_streaks, 0.002, 0.3, 7},
+                  20);
+}
+
+static void a_clipped_sine_leaves_no_imprint(void **state)
+{
+    (void)state;
+    start(9);
+    check_removal((Shot){.width = 200, .height = 120},
+                  &(Marks){sine_on_black_and_white, 0.2, 0.13, 14}, 20);
+}
+
 static void sines_go_on_from_tile_to_tile(void **state)
 {
     (void)state;
@@ -165,7 +207,7 @@ static void herringbone_loses_20_db(void **state)
                       is_simulated() ? 10 : 20);
 }
 
-static void a_screen_of_dots_goes(void **state)
+static void printed_screens_go(void **state)
 {
     (void)state;
     seed_random(4);
@@ -174,6 +216,7 @@ static void a_screen_of_dots_goes(void **state)
     if (is_simulated())
         return;
     check_removal((Shot){.width = 190, .height = 151}, &marks, 17);
+    check_removal((Shot){.width = 190, .height = 151}, &(Marks){lines, 0.17, 0.14, 100}, 15);
     check_removal((Shot){.width = 1100, .height = 70}, &marks, 15);
     check_removal((Shot){.width = 70, .height = 1100}, &marks, 15);
 }
@@ -204,9 +247,11 @@ int run_descreen_tests(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sines_lose_20_db),
         cmocka_unit_test(a_sine_of_few_periods_goes),
+        cmocka_unit_test(a_sine_on_a_busy_spectrum_gets_no_notch),
+        cmocka_unit_test(a_clipped_sine_leaves_no_imprint),
         cmocka_unit_test(sines_go_on_from_tile_to_tile),
         cmocka_unit_test(herringbone_loses_20_db),
-        cmocka_unit_test(a_screen_of_dots_goes),
+        cmocka_unit_test(printed_screens_go),
         cmocka_unit_test(clean_pictures_stay_as_they_are),
         cmocka_unit_test(options_limit_what_goes),
     };
