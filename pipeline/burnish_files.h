@@ -131,7 +131,7 @@ void burnish_reader_close(BurnishReader **reader);
 // Converting files
 
 typedef struct BurnishOutputParams {
-    const char *path;   // a file, a folder, a pattern, or "-" for standard output
+    const char *path;   // a file, a folder, a pattern, a virtual camera, or "-"
     const char *format; // the muxer, or a picture's extension; NULL goes by the path's extension
     const char *encoder;
     const char *audio_encoder; // or "copy"; NULL copies what the container holds
@@ -144,7 +144,7 @@ typedef struct BurnishOutputParams {
 typedef struct BurnishProgress {
     int64_t frames;
     double fraction; // of the whole job; negative if its length is unknown
-    bool is_live;
+    bool is_live;    // the input or the output: cancelling is the normal end
     int64_t dropped; // frames of a live input
 } BurnishProgress;
 
@@ -163,6 +163,9 @@ typedef struct BurnishConvertParams {
 
 // The output gets its name only when it is complete. A job that fails or is cancelled leaves the
 // frames that it has done, if any, in NAME.partial.EXT.
+//
+// A live input is recorded until it is cancelled, which is no failure. If it is lost the file gets
+// its name too, and then the job fails.
 //
 // Several inputs that are not one clip each get a file in the output folder. There a file that
 // fails is reported, the others go on, and the job fails at the end.

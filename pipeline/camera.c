@@ -70,6 +70,13 @@ static int refuse_wish(const char *path, const BurnishCameraMode *wish,
                         *text ? text : " that FFmpeg can read");
 }
 
+static int refuse_idle(const VideoDevice *device, const char *path, const BurnishObserver *observer)
+{
+    return report_error(observer, AVERROR(ENODEV), "%s gives no pictures%s", path,
+                        device->takes_frames ? " until a program writes to it"
+                                             : "; `burnish devices` lists the cameras");
+}
+
 static int choose_mode(const VideoDevice *device, const BurnishInputParams *params,
                        BurnishCameraMode *mode, const BurnishObserver *observer)
 {
@@ -84,7 +91,10 @@ static int choose_mode(const VideoDevice *device, const BurnishInputParams *para
     if (count < 0)
         return report_no_memory(observer);
     const BurnishCameraMode *best = choose(modes, count, &wish);
-    const int status = best ? 0 : refuse_wish(params->path, &wish, observer);
+    const int status = best ? 0
+                       : !count && device->takes_frames
+                           ? refuse_idle(device, params->path, observer)
+                           : refuse_wish(params->path, &wish, observer);
     if (best)
         *mode = (BurnishCameraMode){best->format, best->width, best->height,
                                     best->rate.num ? best->rate : wish.rate};
@@ -123,9 +133,7 @@ static int start(const VideoDevice *device, AVFormatContext **format,
                  const BurnishObserver *observer)
 {
     if (!device->captures)
-        return report_error(observer, AVERROR(ENODEV), "%s gives no pictures%s", params->path,
-                            device->takes_frames ? " until a program writes to it"
-                                                 : "; `burnish devices` lists the cameras");
+        return refuse_idle(device, params->path, observer);
     BurnishCameraMode mode;
     int status = choose_mode(device, params, &mode, observer);
     if (status < 0)

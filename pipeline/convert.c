@@ -2,8 +2,10 @@
 
 #include "output_folder.h"
 #include "reader.h"
+#include "recording.h"
 #include "sequence.h"
 #include "sink.h"
+#include "video_device.h"
 
 static double fraction_done(const Demuxer *input, const AVFrame *frame)
 {
@@ -14,10 +16,16 @@ static double fraction_done(const Demuxer *input, const AVFrame *frame)
 static int run(BurnishReader *reader, Sink *sink, const BurnishConvertParams *params)
 {
     const Demuxer *input = reader_demuxer(reader);
-    int status = reader_start(reader, &params->engine);
+    BurnishEngineParams engine = params->engine;
+    engine.has_sound = sink_has_sound(sink);
+    if (input->is_live)
+        recording_announce(input, sink->format->oformat, &params->output);
+    int status = reader_start(reader, &engine);
     while (status >= 0) {
         Item item;
         status = reader_next(reader, &item, true);
+        if (item.frame && !sink->frames)
+            sink->frame_rate = reader_frame_rate(reader);
         if (item.frame && params->preview)
             params->preview(params->preview_opaque, item.frame);
         if (status >= 0)
@@ -29,6 +37,9 @@ static int run(BurnishReader *reader, Sink *sink, const BurnishConvertParams *pa
                                                 burnish_reader_state(reader).dropped});
         item_free(&item);
     }
+    if (status == AVERROR_EOF && !sink->frames)
+        return report_error(input->observer, AVERROR(EINVAL),
+                            "the chain lets no frame of %s through", input->name);
     return status == AVERROR_EOF ? 0 : status;
 }
 
@@ -46,6 +57,8 @@ int convert_clip(const BurnishConvertParams *params)
             status = run(reader, &sink, params);
         status = sink_close(&sink, status);
     }
+    if (status >= 0 && reader_demuxer(reader)->is_live)
+        status = recording_conclude(reader_source(reader));
     burnish_reader_close(&reader);
     return status;
 }
@@ -53,6 +66,8 @@ int convert_clip(const BurnishConvertParams *params)
 int burnish_convert(const BurnishConvertParams *params)
 {
     const BurnishInputParams *input = &params->input;
+    if (is_video_device(params->output.path))
+        return convert_to_camera(params);
     const bool is_set =
         !is_sequence(input) && (names_many(input) || names_folder(params->output.path));
     return is_set ? convert_set(params) : convert_clip(params);

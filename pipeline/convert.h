@@ -1,4 +1,4 @@
-// The two kinds of job behind burnish_convert().
+// The kinds of job behind burnish_convert().
 #ifndef BURNISH_CONVERT_H
 #define BURNISH_CONVERT_H
 
@@ -9,5 +9,8 @@ int convert_clip(const BurnishConvertParams *params);
 
 // Each input into a file of its own. One that fails does not stop the others.
 int convert_set(const BurnishConvertParams *params);
+
+// Any input into a virtual camera.
+int convert_to_camera(const BurnishConvertParams *params);
 
 #endif

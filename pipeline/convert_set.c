@@ -46,7 +46,9 @@ static void show_progress(const Set *set, const BurnishProgress *of_clip)
 {
     const BurnishProgress whole = {.frames = set->frames + of_clip->frames,
                                    .fraction = (set->done + FFMAX(of_clip->fraction, 0)) /
-                                               set->inputs.count};
+                                               set->inputs.count,
+                                   .is_live = of_clip->is_live,
+                                   .dropped = of_clip->dropped};
     if (set->params->progress && whole.frames)
         set->params->progress(set->params->opaque, &whole);
 }

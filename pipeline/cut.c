@@ -5,6 +5,7 @@
 enum {
     MAX_HELD_BYTES = 64 << 20,
     SOUND_RUN_UP_US = AV_TIME_BASE / 10,
+    LONGEST_PACKET_US = AV_TIME_BASE,
     SKIP_SAMPLES_BYTES = 10,
 };
 
@@ -17,6 +18,11 @@ int64_t packet_start_us(const AVPacket *packet)
 int64_t packet_end_us(const AVPacket *packet)
 {
     return packet_start_us(packet) + to_microseconds(FFMAX(packet->duration, 0), packet->time_base);
+}
+
+int64_t packet_latest_end_us(const AVPacket *packet)
+{
+    return packet_end_us(packet) + (packet->duration > 0 ? 0 : LONGEST_PACKET_US);
 }
 
 // A decoder that misses this packet cannot decode later ones, key frames included.

@@ -24,6 +24,9 @@ AVPacket *approach_take(Approach *approach);
 int64_t packet_start_us(const AVPacket *packet);
 int64_t packet_end_us(const AVPacket *packet);
 
+// As packet_end_us(), but generous with a packet that does not tell its duration.
+int64_t packet_latest_end_us(const AVPacket *packet);
+
 // Shortens a packet of a stream other than the video to the cut. Returns 1
 // to keep it and 0 to drop it. Sound from just before the start is kept, for its decoder's sake.
 int cut_packet(const Demuxer *demuxer, AVPacket *packet);

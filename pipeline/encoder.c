@@ -7,6 +7,7 @@
 #include "losses.h"
 #include "palette.h"
 #include "photo_tags.h"
+#include "recording.h"
 #include "side_data.h"
 
 #include <libavutil/avstring.h>
@@ -97,6 +98,8 @@ static int try_codec(Encoder *encoder, const AVFrame *first, AVRational frame_ra
     AVDictionary *options = NULL;
     if (!encoder->codec || av_dict_copy(&options, encoder->params->encoder_options, 0) < 0 ||
         set_default_matrix(encoder->codec, options, first) < 0 ||
+        (encoder->is_live &&
+         recording_add_encoder_options(&options, encoder->type, first, frame_rate) < 0) ||
         add_default_options(&options, encoder->type, first) < 0 ||
         photo_tags_add_options(&options, encoder->type, first) < 0) {
         av_dict_free(&options);

@@ -17,6 +17,7 @@ typedef struct Encoder {
     AVCodecContext *codec;
     int threads;          // 0 takes all cores
     bool is_single;       // it will get one frame only
+    bool is_live;         // it must keep up, and hold no frames back
     AVFrame *shape;       // of the frames that the codec takes; it has no pixels
     FrameKind first_kind; // where `shape` is larger, the rest is padding
     Converter converter;

@@ -7,6 +7,7 @@ enum {
     MAX_LIVE_BYTES = 640 << 20, // five seconds of raw 1080p
     MAX_SOUND_BYTES = 64 << 20,
     PACKET_OVERHEAD_BYTES = 512,
+    MOST_LIVE_FRAMES = 900,
     PACKETS_AHEAD = 2,
     SOUND_AHEAD_US = 2 * AV_TIME_BASE,
     // How long live packets may wait: a recording's, and those that a key frame could overtake.
@@ -16,7 +17,7 @@ enum {
 
 void feed_init(Feed *feed, bool is_watched)
 {
-    *feed = (Feed){.is_watched = is_watched};
+    *feed = (Feed){.is_watched = is_watched, .most_frames = MOST_LIVE_FRAMES};
     pthread_mutex_init(&feed->lock, NULL);
     pthread_cond_init(&feed->changed, NULL);
 }
@@ -65,14 +66,14 @@ static bool is_frame(const Feed *feed, const AVPacket *packet)
     return packet->stream_index == feed->demuxer->video->index;
 }
 
-static bool holds_more_than(const Feed *feed, int64_t time_us)
+static int64_t frames_in(const Feed *feed, int64_t time_us)
 {
-    return to_microseconds(feed->frames, av_inv_q(feed->demuxer->frame_rate)) > time_us;
+    return av_rescale_q(time_us, AV_TIME_BASE_Q, av_inv_q(feed->demuxer->frame_rate));
 }
 
 static bool is_full(const Feed *feed)
 {
-    return memory_of(&feed->packets) > MAX_LIVE_BYTES || holds_more_than(feed, LONGEST_BACKLOG_US);
+    return memory_of(&feed->packets) > MAX_LIVE_BYTES || feed->frames > feed->most_frames;
 }
 
 // Makes room for a live packet, or else refuses it. Sound is small, and a gap in it is worse.
@@ -82,7 +83,8 @@ static bool admit(Feed *feed, const AVPacket *packet)
         return memory_of(&feed->packets) < MAX_LIVE_BYTES + MAX_SOUND_BYTES;
     const bool stands_alone = demuxer_is_intra_only(feed->demuxer);
     const bool is_key = stands_alone || (packet->flags & AV_PKT_FLAG_KEY);
-    if (feed->is_watched && is_key && (stands_alone || holds_more_than(feed, WATCHED_BACKLOG_US))) {
+    if (feed->is_watched && is_key &&
+        (stands_alone || feed->frames > frames_in(feed, WATCHED_BACKLOG_US))) {
         feed->dropped += feed->frames;
         feed->frames = 0;
         packet_queue_drop(&feed->packets, feed->packets.count);
@@ -159,6 +161,14 @@ int feed_start(Feed *feed, Demuxer *demuxer, PacketQueue *first, int64_t sound_s
         return status;
     feed->is_running = pthread_create(&feed->thread, NULL, pump, feed) == 0;
     return feed->is_running ? 0 : report_no_memory(demuxer->observer);
+}
+
+void feed_limit_backlog(Feed *feed)
+{
+    pthread_mutex_lock(&feed->lock);
+    feed->most_frames =
+        (int)FFMIN(feed->frames + frames_in(feed, LONGEST_BACKLOG_US), MOST_LIVE_FRAMES);
+    pthread_mutex_unlock(&feed->lock);
 }
 
 void feed_interrupt(Feed *feed)

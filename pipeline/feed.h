@@ -20,7 +20,8 @@ typedef struct Feed {
     pthread_mutex_t lock;
     pthread_cond_t changed;
     PacketQueue packets, sound;
-    int frames; // among the packets
+    int frames;      // among the packets
+    int most_frames; // of a live input
     int64_t sound_start_us, sound_end_us;
     bool awaits_key; // a packet was dropped that the next ones may lean on
     int end;         // the status that follows the last packet
@@ -32,6 +33,9 @@ void feed_uninit(Feed *feed);
 // `first`, which it empties, holds packets that were read already. Sound that ends before
 // `sound_start_us` is dropped. Until feed_stop() nobody else may read the demuxer.
 int feed_start(Feed *feed, Demuxer *demuxer, PacketQueue *first, int64_t sound_start_us);
+
+// Tells that start-up is over. From now on a live backlog may grow by a few seconds only.
+void feed_limit_backlog(Feed *feed);
 
 // Any thread may call this. Reads then give AVERROR_EXIT.
 void feed_interrupt(Feed *feed);

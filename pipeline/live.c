@@ -96,9 +96,7 @@ const char *live_loss_text(const Live *live)
         return "was unplugged";
     if (live->loss == AVERROR(ETIMEDOUT))
         return "has stopped sending";
-    if (live->is_camera)
-        return "has failed, or its driver has";
-    return live->loss == AVERROR_EOF ? "has closed the connection" : "has lost its connection";
+    return live->is_camera ? "has failed with an input/output error" : "has disconnected";
 }
 
 int live_report_loss(const Demuxer *demuxer)

@@ -3,6 +3,7 @@
 #include "report.h"
 
 #include <libavdevice/avdevice.h>
+#include <libavutil/avstring.h>
 #include <libavutil/mem.h>
 #include <libavutil/threadmessage.h>
 #include <libavutil/time.h>
@@ -168,10 +169,12 @@ void burnish_microphone_list(BurnishMicrophoneVisitor *visit, void *opaque)
 {
     avdevice_register_all();
     AVDeviceInfoList *list = NULL;
-    if (avdevice_list_input_sources(NULL, "pulse", NULL, &list) < 0)
+    const bool has_server = avdevice_list_input_sources(NULL, "pulse", NULL, &list) >= 0;
+    if (!has_server)
         avdevice_list_input_sources(NULL, "alsa", NULL, &list);
     for (int i = 0; list && i < list->nb_devices; i++)
-        if (strcmp(list->devices[i]->device_name, "null") != 0)
+        // ALSA lists each card in many guises, and its plug-ins too.
+        if (has_server || av_strstart(list->devices[i]->device_name, "plughw:", NULL))
             visit(opaque, list->devices[i]->device_name, list->devices[i]->device_description,
                   i == list->default_device);
     avdevice_free_list_devices(&list);

@@ -30,6 +30,9 @@ static int choose_extension(char *extension, size_t size, const BurnishOutputPar
 
 static char *name_in_folder(const char *folder, const char *input, const char *extension)
 {
+    // A URL may have no path but its password and host.
+    if (!local_file(input) && strchr(input, '@'))
+        input = strrchr(input, '@') + 1;
     const char *name = av_basename(input);
     const int stem = (int)(*extension ? (size_t)(extension_of(name) - name) : strlen(name));
     const bool has_slash = folder[strlen(folder) - 1] == '/';

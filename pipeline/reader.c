@@ -1,5 +1,6 @@
 #include "reader.h"
 
+#include "result_limit.h"
 #include "viewer.h"
 
 #include <libavutil/avstring.h>
@@ -29,6 +30,8 @@ struct BurnishReader {
     bool has_begun;
     int64_t early_losses; // before the first frame was read
     BurnishEngine *engine;
+    AVRational result_rate; // set before the first result is passed on
+    ResultLimit limit;
     BurnishReaderState state;
     _Atomic int64_t lost; // the source's live losses
     Worker decoding, filtering;
@@ -90,6 +93,8 @@ static int emit_result(BurnishReader *reader, bool wait)
     Item item = {.frame = av_frame_alloc()};
     int status = item.frame ? burnish_engine_receive(reader->engine, item.frame, wait)
                             : report_no_memory(&reader->observer);
+    if (status >= 0 && !reader->result_rate.num)
+        reader->result_rate = burnish_engine_frame_rate(reader->engine);
     if (status >= 0)
         status = emit(reader, &reader->filtering, &item);
     item_free(&item);
@@ -155,25 +160,35 @@ static int start_worker(BurnishReader *reader, Worker *worker, void *(*work)(voi
     return worker->running ? 0 : report_no_memory(&reader->observer);
 }
 
+static AVRational input_rate(const BurnishReader *reader)
+{
+    return reader->viewer ? reader->viewer->info.frame_rate : reader->source.demuxer.frame_rate;
+}
+
 static int open_engine(BurnishReader *reader, const BurnishEngineParams *engine)
 {
     BurnishEngineParams params = *engine;
     if (!params.frame_rate.num)
-        params.frame_rate =
-            reader->viewer ? reader->viewer->info.frame_rate : reader->source.demuxer.frame_rate;
+        params.frame_rate = input_rate(reader);
     return burnish_engine_open(&reader->engine, &params);
 }
 
-// Without `engine` it goes on with the one that it has.
-static int start_workers(BurnishReader *reader, const BurnishEngineParams *engine)
+static bool may_change_frame_count(const BurnishEngine *engine)
+{
+    BurnishLinkInfo link;
+    for (int i = 0; burnish_engine_link(engine, i, &link); i++)
+        if (link.kind == BURNISH_LINK_HOST)
+            return true;
+    return false;
+}
+
+static int start_workers(BurnishReader *reader)
 {
     const int most = reader->viewer ? WATCHED_QUEUE_LENGTH : QUEUE_LENGTH;
     const int length = keeps_newest(reader) || (reader->viewer && reader->viewer->info.is_album)
                            ? 1
                            : source_frames_that_fit(&reader->source, most);
-    int status = start_worker(reader, &reader->decoding, decode, length);
-    if (status >= 0 && engine)
-        status = open_engine(reader, engine);
+    const int status = start_worker(reader, &reader->decoding, decode, length);
     return status < 0 ? status : start_worker(reader, &reader->filtering, filter, length);
 }
 
@@ -227,7 +242,11 @@ int reader_start(BurnishReader *reader, const BurnishEngineParams *engine)
     }
     if (status >= 0)
         status = source_start(source, engine);
-    return status < 0 ? status : start_workers(reader, engine);
+    if (status >= 0)
+        status = open_engine(reader, engine);
+    if (status >= 0 && source->frame_limit > 0 && may_change_frame_count(reader->engine))
+        result_limit_take_over(&reader->limit, source);
+    return status < 0 ? status : start_workers(reader);
 }
 
 const Source *reader_source(const BurnishReader *reader)
@@ -240,13 +259,45 @@ const Demuxer *reader_demuxer(const BurnishReader *reader)
     return &reader->source.demuxer;
 }
 
+AVRational reader_frame_rate(const BurnishReader *reader)
+{
+    return reader->result_rate.num > 0 ? reader->result_rate : input_rate(reader);
+}
+
+static int receive(BurnishReader *reader, Item *item, bool wait)
+{
+    ResultLimit *limit = &reader->limit;
+    const int status = av_thread_message_queue_recv(reader->filtering.output, item,
+                                                    wait ? 0 : AV_THREAD_MESSAGE_NONBLOCK);
+    if (status >= 0)
+        return result_limit_admit(limit, item);
+    limit->has_ended |= status == AVERROR_EOF;
+    return status == AVERROR_EOF && limit->held.count ? 0 : status;
+}
+
+static void note_first_frame(BurnishReader *reader)
+{
+    reader->has_begun = true;
+    if (reader->viewer)
+        reader->early_losses = reader->feed.dropped + reader->lost;
+    else if (reader->is_live)
+        feed_limit_backlog(&reader->feed);
+}
+
 int reader_next(BurnishReader *reader, Item *item, bool wait)
 {
     *item = (Item){0};
     if (!reader->is_live && is_interrupted(reader))
         return AVERROR_EXIT;
-    return av_thread_message_queue_recv(reader->filtering.output, item,
-                                        wait ? 0 : AV_THREAD_MESSAGE_NONBLOCK);
+    int status = 0;
+    while (status >= 0 && !item->frame && !item->packet) {
+        status = result_limit_release(&reader->limit, &item->packet);
+        if (status >= 0 && !item->packet)
+            status = receive(reader, item, wait);
+    }
+    if (item->frame && !reader->has_begun)
+        note_first_frame(reader);
+    return status;
 }
 
 static int open_viewer(BurnishReader *reader, const BurnishInputParams *input,
@@ -255,10 +306,12 @@ static int open_viewer(BurnishReader *reader, const BurnishInputParams *input,
     reader->viewer = av_malloc(sizeof *reader->viewer);
     if (!reader->viewer)
         return report_no_memory(&reader->observer);
-    const int status = viewer_open(reader->viewer, &reader->source, &reader->feed, input, engine,
-                                   (AVIOInterruptCB){is_interrupted, reader});
+    int status = viewer_open(reader->viewer, &reader->source, &reader->feed, input, engine,
+                             (AVIOInterruptCB){is_interrupted, reader});
     reader->is_live = reader->viewer->info.is_live;
-    return status < 0 ? status : start_workers(reader, engine);
+    if (status >= 0)
+        status = open_engine(reader, engine);
+    return status < 0 ? status : start_workers(reader);
 }
 
 int burnish_reader_open(BurnishReader **reader, const BurnishInputParams *input,
@@ -289,9 +342,6 @@ int burnish_reader_read(BurnishReader *reader, AVFrame *frame, bool wait)
     const int64_t time_us = to_microseconds(frame->pts, frame->time_base);
     const AVDictionaryEntry *arrival = av_dict_get(frame->metadata, ARRIVAL_TAG, NULL, 0);
     reader->feed.position_us = time_us;
-    if (!reader->has_begun)
-        reader->early_losses = reader->feed.dropped + reader->lost;
-    reader->has_begun = true;
     reader->state.arrival_us = arrival ? strtoll(arrival->value, NULL, 10) : 0;
     reader->state.picture = viewer_picture_at(reader->viewer, time_us);
     return 0;
@@ -320,7 +370,7 @@ int burnish_reader_seek(BurnishReader *reader, int64_t time_us)
     burnish_engine_reset(
         reader->engine, av_rescale_q_rnd(reader->viewer->target_us - info->start_us, AV_TIME_BASE_Q,
                                          av_inv_q(info->frame_rate), AV_ROUND_NEAR_INF));
-    return start_workers(reader, NULL);
+    return start_workers(reader);
 }
 
 int burnish_reader_read_sound(BurnishReader *reader, BurnishSound *sound)
@@ -341,6 +391,7 @@ void burnish_reader_close(BurnishReader **reader)
         viewer_close(self->viewer);
     source_close(&self->source);
     feed_uninit(&self->feed);
+    packet_queue_free(&self->limit.held);
     av_free(self->viewer);
     av_freep(reader);
 }

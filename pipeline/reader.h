@@ -13,6 +13,9 @@ int reader_start(BurnishReader *reader, const BurnishEngineParams *engine);
 const Source *reader_source(const BurnishReader *reader);
 const Demuxer *reader_demuxer(const BurnishReader *reader);
 
+// That of the results, once one has been read.
+AVRational reader_frame_rate(const BurnishReader *reader);
+
 // The next filtered frame, or packet of another stream. Packets overtake frames that are in the
 // engine.
 int reader_next(BurnishReader *reader, Item *item, bool wait);

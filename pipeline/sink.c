@@ -3,6 +3,7 @@
 #include "container.h"
 #include "output_folder.h"
 #include "photo_tags.h"
+#include "recording.h"
 #include "tags.h"
 
 #include <libavutil/avstring.h>
@@ -55,8 +56,8 @@ static int add_streams(Sink *sink, const Demuxer *input)
         return report_no_memory(sink->observer);
     int status = 0;
     for (unsigned i = 0; i < sink->track_count && status >= 0; i++)
-        if (input->format->streams[i] != input->video)
-            status = track_open(&sink->tracks[i], &sink->route, input->format->streams[i]);
+        if (input->streams[i] != input->video)
+            status = track_open(&sink->tracks[i], &sink->route, input->streams[i]);
     return status;
 }
 
@@ -111,6 +112,7 @@ int sink_open(Sink *sink, const BurnishOutputParams *params, const char *const i
     if (status >= 0)
         status = encoder_init(&sink->encoder, &sink->params, container, observer);
     sink->encoder.is_single = input->is_still;
+    sink->encoder.is_live = input->is_live;
     if (status >= 0 && !has_frame_files && !(container->flags & AVFMT_NOFILE))
         status =
             output_file_open(&sink->file, params->path, params->overwrite, input_paths, observer);
@@ -130,6 +132,14 @@ int sink_open(Sink *sink, const BurnishOutputParams *params, const char *const i
     return add_streams(sink, input);
 }
 
+bool sink_has_sound(const Sink *sink)
+{
+    for (unsigned i = 0; i < sink->format->nb_streams; i++)
+        if (sink->format->streams[i]->codecpar->codec_type == AVMEDIA_TYPE_AUDIO)
+            return true;
+    return false;
+}
+
 static int start_muxer(Sink *sink, const AVFrame *first)
 {
     AVDictionary *options = NULL;
@@ -137,6 +147,8 @@ static int start_muxer(Sink *sink, const AVFrame *first)
     // These cannot go back to write their index into a pipe, but can do without it.
     if (status >= 0 && container_is_quicktime(sink->format->oformat) && !sink->file.io->seekable &&
         av_dict_set(&options, "movflags", "+frag_keyframe+delay_moov", AV_DICT_APPEND) < 0)
+        status = report_no_memory(sink->observer);
+    if (status >= 0 && sink->encoder.is_live && recording_prepare_muxer(sink->format, &options) < 0)
         status = report_no_memory(sink->observer);
     const int written =
         status < 0 || sink->frame_files.params ? 0 : avformat_write_header(sink->format, &options);

@@ -12,6 +12,8 @@ enum {
     // Sound that is further than this from its time is stretched, by one part in STRETCH.
     DRIFT_MS = 15,
     STRETCH = 500,
+    // A microphone's clock may be further off than that, so its stretch grows with the drift.
+    LIVE_CATCH_UP_SECONDS = 4,
     // Further than this it has a gap, which becomes silence unless it is long, or an overlap.
     BREAK_MS = 100,
     LONG_GAP_MS = 60000,
@@ -110,7 +112,9 @@ static int place(Sound *sound, const AVFrame *frame)
     else if (drift_ms > (sound->input_rate ? BREAK_MS : 0))
         status = add_silence(sound, (int)drift);
     else if (sound->input_rate && FFABS(drift_ms) > DRIFT_MS && FFABS(drift) < INT_MAX / STRETCH)
-        status = swr_set_compensation(sound->resampler, (int)drift, (int)FFABS(drift) * STRETCH);
+        status = swr_set_compensation(sound->resampler, (int)drift,
+                                      sound->base.input->is_live ? rate * LIVE_CATCH_UP_SECONDS
+                                                                 : (int)FFABS(drift) * STRETCH);
     if (sound->input_rate && sound->input_rate != frame->sample_rate && !sound->warned_of_change) {
         report_warning(sound->base.input->observer,
                        "%s: the sound of stream %d changes from %d to %d Hz; all of it becomes %d",

@@ -12,7 +12,6 @@ enum {
     MAX_WAITING_BYTES = 1 << 30,
     // Files hold sound and subtitles at most this far behind the video of their time.
     INTERLEAVE_US = 5 * AV_TIME_BASE,
-    LONGEST_PACKET_US = AV_TIME_BASE, // for those that do not say
 };
 
 void item_free(Item *item)
@@ -26,7 +25,8 @@ bool burnish_note_ffmpeg_error(void *context, const char *format)
     // Intact files from cameras and cutters draw these.
     static const char *const harmless[] = {"APP", "SEI", "mmco", "co located POCs", "EXIF"};
     // Our own message gives the cause, and only once.
-    if (av_strstart(format, "Connection to", NULL))
+    if (av_strstart(format, "Connection to", NULL) ||
+        av_strstart(format, "Stream ends prematurely", NULL))
         return false;
     for (size_t i = 0; i < FF_ARRAY_ELEMS(harmless); i++)
         if (strstr(format, harmless[i]))
@@ -129,8 +129,8 @@ static int64_t video_end_us(const Source *source)
 static int take_due_packet(Source *source, AVPacket **packet)
 {
     for (const AVPacket *next = NULL; (next = packet_queue_first(&source->others));) {
-        const int64_t end = packet_end_us(next) + (next->duration > 0 ? 0 : LONGEST_PACKET_US);
-        if (source->frame_limit > 0 && !source->video_ended && end > video_end_us(source))
+        if (source->frame_limit > 0 && !source->video_ended &&
+            packet_latest_end_us(next) > video_end_us(source))
             break;
         *packet = packet_queue_take(&source->others);
         const int kept = cut_packet(&source->demuxer, *packet);
@@ -164,7 +164,7 @@ static int route_video(Source *source, const AVPacket *packet)
 {
     if (source->video_ended)
         return 0;
-    if (source->demuxer.is_live)
+    if (source->demuxer.is_live && (!packet || packet_start_us(packet) < source->demuxer.end_us))
         source->stamp = live_stamp(&source->demuxer.live, packet);
     if (source->is_approaching || source->approach.packets.count)
         return approach_add(&source->approach, packet, source->demuxer.observer);

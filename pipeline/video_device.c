@@ -8,10 +8,15 @@
 #include <libavutil/pixdesc.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <sys/time.h>
 #include <unistd.h>
 
 #include <linux/videodev2.h>
+
+enum {
+    VIDEO_MAJOR = 81
+};
 
 // Best first: colour before gray, and what needs no decoder before what does.
 static const struct {
@@ -36,7 +41,7 @@ int video_device_open(VideoDevice *device, const char *path)
         return AVERROR(errno);
     struct v4l2_capability about = {0};
     if (ioctl(device->descriptor, VIDIOC_QUERYCAP, &about) != 0) {
-        const int status = errno == ENODEV ? AVERROR(ENODEV) : AVERROR(ENOTTY);
+        const int status = AVERROR(errno);
         video_device_close(device);
         return status;
     }
@@ -58,11 +63,13 @@ bool is_video_device(const char *path)
     struct stat about;
     if (stat(path, &about) != 0)
         return av_strstart(path, "/dev/video", NULL) || av_strstart(path, "/dev/v4l/", NULL);
+    if (!S_ISCHR(about.st_mode))
+        return false;
     VideoDevice device;
-    const int status = S_ISCHR(about.st_mode) ? video_device_open(&device, path) : AVERROR(ENOTTY);
-    if (status >= 0)
+    const bool answers = video_device_open(&device, path) >= 0;
+    if (answers)
         video_device_close(&device);
-    return status != AVERROR(ENOTTY);
+    return answers || major(about.st_rdev) == VIDEO_MAJOR;
 }
 
 int video_device_refused(const char *path, int status, const BurnishObserver *observer)

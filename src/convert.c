@@ -33,11 +33,10 @@ int run_convert(Arguments *arguments)
         .input = arguments->input,
         .engine = arguments->engine,
         .output = arguments->output,
-        .progress = arguments->quiet ? NULL : progress_update,
+        .progress = progress_update,
         .opaque = &progress,
     };
     const int status = arguments->preview ? preview_convert(&params) : burnish_convert(&params);
-    if (progress.frames && status >= 0)
-        progress_finish(&progress);
+    progress_finish(&progress, status);
     return job_finish(&job, status);
 }

@@ -70,7 +70,7 @@ int run_diff(Arguments *arguments)
         return EXIT_USAGE;
     Job job = {.arguments = arguments};
     job_catch_interrupts(&job);
-    relay_ffmpeg_errors();
+    relay_ffmpeg_errors(NULL);
     BurnishDiffParams params = {.inputs = {arguments->input, arguments->input},
                                 .output = arguments->output,
                                 .gain = arguments->gain,

@@ -3,6 +3,7 @@
 #include "commands.h"
 #include "messages.h"
 
+#include <libavfilter/avfilter.h>
 #include <libavutil/time.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -11,11 +12,17 @@
 #include <sys/stat.h>
 
 static atomic_bool interrupted;
+static bool ignores_hangup;
+
+void job_cancel(void)
+{
+    atomic_store(&interrupted, true);
+}
 
 static void on_interrupt(int signal)
 {
     (void)signal;
-    atomic_store(&interrupted, true);
+    job_cancel();
 }
 
 static bool is_interrupted(void *opaque)
@@ -31,6 +38,10 @@ void job_catch_interrupts(Job *job)
                                    .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
     sigaction(SIGINT, &once, NULL);
     sigaction(SIGTERM, &once, NULL);
+    // A terminal that is closed may hang up twice; nohup's wish stands.
+    if (!ignores_hangup)
+        sigaction(SIGHUP, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESTART},
+                  NULL);
     // A closed pipe or a size limit then shows as a failed write, with its message.
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
@@ -79,9 +90,12 @@ int job_start(Job *job, Arguments *arguments, bool needs_device)
     BurnishObserver *observer = &arguments->engine.observer;
     *observer = (BurnishObserver){print_message,
                                   arguments->stats || arguments->trace ? record_span : NULL, job};
+    relay_ffmpeg_errors(avfilter_get_class());
     if (!check_usage(arguments))
         return EXIT_USAGE;
-    relay_ffmpeg_errors();
+    relay_ffmpeg_errors(NULL);
+    struct sigaction hangup;
+    ignores_hangup = sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler == SIG_IGN;
 
     int status = 0;
     if (arguments->trace)

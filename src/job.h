@@ -21,6 +21,9 @@ int job_start(Job *job, Arguments *arguments, bool needs_device);
 // From now on the first Ctrl-C cancels the input, and the second ends the program.
 void job_catch_interrupts(Job *job);
 
+// As the first Ctrl-C; any thread may call this.
+void job_cancel(void);
+
 double job_seconds(const Job *job);
 
 // Returns the exit status for the library's `status`.

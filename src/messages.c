@@ -2,6 +2,7 @@
 
 #include <libavutil/bprint.h>
 #include <libavutil/log.h>
+#include <libavutil/mem.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdatomic.h>
@@ -15,6 +16,7 @@ enum {
 
 static pthread_mutex_t line_lock = PTHREAD_MUTEX_INITIALIZER;
 static bool status_is_showing;
+static const AVClass *relayed_class;
 
 static void print_line(const char *prefix, const char *text, bool replaceable)
 {
@@ -33,7 +35,10 @@ void print_status(const char *text, bool final)
 void print_message(void *opaque, BurnishLevel level, const char *text)
 {
     (void)opaque;
-    print_line(level == BURNISH_ERROR ? "error: " : "warning: ", text, false);
+    char *safe = burnish_hide_credentials(text);
+    print_line(level == BURNISH_ERROR ? "error: " : "warning: ", safe ? safe : "out of memory",
+               false);
+    av_free(safe);
 }
 
 void print_error(const char *format, ...)
@@ -52,16 +57,17 @@ static void av_printf_format(3, 0)
     relay(void *source, int level, const char *format, va_list values)
 {
     static atomic_int relayed;
-    if ((level & 0xff) > AV_LOG_ERROR || !burnish_note_ffmpeg_error(source, format))
+    const AVClass *class = source ? *(const AVClass **)source : NULL;
+    if ((level & 0xff) > AV_LOG_ERROR || (relayed_class && class != relayed_class) ||
+        !burnish_note_ffmpeg_error(source, format))
         return;
     const int count = atomic_fetch_add(&relayed, 1);
     if (count == MAX_RELAYED)
         print_message(NULL, BURNISH_WARNING, "further messages from FFmpeg are not shown");
     if (count >= MAX_RELAYED)
         return;
-    const AVClass *class = source ? *(const AVClass **)source : NULL;
     AVBPrint text;
-    av_bprint_init(&text, 0, AV_BPRINT_SIZE_AUTOMATIC);
+    av_bprint_init(&text, 0, AV_BPRINT_SIZE_UNLIMITED);
     av_bprintf(&text, "%s: ", class && class->item_name ? class->item_name(source) : "FFmpeg");
     av_vbprintf(&text, format, values);
     text.str[strcspn(text.str, "\n")] = '\0';
@@ -70,9 +76,11 @@ static void av_printf_format(3, 0)
         if ((unsigned char)*letter < ' ')
             *letter = '?';
     print_message(NULL, BURNISH_WARNING, text.str);
+    av_bprint_finalize(&text, NULL);
 }
 
-void relay_ffmpeg_errors(void)
+void relay_ffmpeg_errors(const AVClass *only)
 {
+    relayed_class = only;
     av_log_set_callback(relay);
 }
