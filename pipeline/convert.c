@@ -17,7 +17,8 @@ static int run(BurnishReader *reader, Sink *sink, const BurnishConvertParams *pa
 {
     const Demuxer *input = reader_demuxer(reader);
     BurnishEngineParams engine = params->engine;
-    engine.has_sound = sink_has_sound(sink);
+    engine.has_sound = input->sound && !params->output.no_audio &&
+                       sink->format->oformat->audio_codec != AV_CODEC_ID_NONE;
     if (input->is_live)
         recording_announce(input, sink->format->oformat, &params->output);
     int status = reader_start(reader, &engine);

@@ -343,6 +343,11 @@ bool demuxer_is_intra_only(const Demuxer *demuxer)
     return codec && (codec->props & AV_CODEC_PROP_INTRA_ONLY);
 }
 
+bool demuxer_is_microphone(const Demuxer *demuxer, const AVStream *stream)
+{
+    return demuxer->live.microphone && stream == demuxer->sound;
+}
+
 int64_t demuxer_start_of(const Demuxer *demuxer, const AVStream *stream)
 {
     const int64_t file_start = demuxer->format->start_time;

@@ -63,6 +63,9 @@ bool demuxer_is_cancelled(const Demuxer *demuxer);
 bool demuxer_is_seekable(const Demuxer *demuxer);
 bool demuxer_is_intra_only(const Demuxer *demuxer);
 
+// Its samples are counted on a clock of its own, so they must be fitted to their times.
+bool demuxer_is_microphone(const Demuxer *demuxer, const AVStream *stream);
+
 // What messages call the input, for av_free().
 char *input_name(const char *path);
 

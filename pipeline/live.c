@@ -76,6 +76,8 @@ int live_start(Demuxer *demuxer, const BurnishInputParams *params)
         return report_error(demuxer->observer, AVERROR(EINVAL),
                             "--mic goes with a camera or a live stream, and %s is neither",
                             demuxer->name);
+    if (av_match_name(demuxer->format->iformat->name, "rtsp,rtp,sdp"))
+        live_time_first_frame(demuxer);
     return params->microphone ? add_microphone(demuxer, params->microphone) : 0;
 }
 

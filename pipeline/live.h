@@ -25,7 +25,7 @@ typedef struct Live {
     Microphone *microphone;
     bool has_lost_microphone;
 
-    PacketQueue early;             // read to learn the rate
+    PacketQueue early;             // read while opening
     int64_t deadline_us;           // for the network to answer; 0 for none
     int64_t heard_us, interval_us; // the last frame's arrival, and how long it took to come
     int64_t first_us, last_us;     // frames' times on our clock; 0 before the first
@@ -51,6 +51,9 @@ int live_read(struct Demuxer *demuxer, AVPacket *packet);
 
 // Reads ahead for a moment, and gives the rate at which frames come; zero if it cannot tell.
 AVRational live_measure_rate(struct Demuxer *demuxer);
+
+// RTP's first frame comes without a time, and the stream is said to start at its second.
+void live_time_first_frame(struct Demuxer *demuxer);
 
 // That of a live video packet; with NULL, as things stand.
 LiveStamp live_stamp(const Live *live, const AVPacket *packet);

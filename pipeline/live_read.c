@@ -176,6 +176,25 @@ int live_read(Demuxer *demuxer, AVPacket *packet)
     return 0;
 }
 
+void live_time_first_frame(Demuxer *demuxer)
+{
+    const AVStream *video = demuxer->video;
+    AVPacket *packet = av_packet_alloc();
+    for (bool is_frame = false; packet && !is_frame && read_once(demuxer, packet) >= 0;) {
+        is_frame = packet->stream_index == video->index;
+        if (is_frame && packet->pts == AV_NOPTS_VALUE && video->start_time != AV_NOPTS_VALUE) {
+            packet->pts = video->start_time -
+                          av_rescale_q(1, av_inv_q(demuxer->frame_rate), video->time_base);
+            demuxer->shift_us =
+                FFMAX(demuxer->shift_us,
+                      -demuxer->skipped_us - to_microseconds(packet->pts, video->time_base));
+        }
+        is_frame |= packet_queue_add(&demuxer->live.early, packet, demuxer->observer) < 0;
+        av_packet_unref(packet);
+    }
+    av_packet_free(&packet);
+}
+
 AVRational live_measure_rate(Demuxer *demuxer)
 {
     Live *live = &demuxer->live;

@@ -79,7 +79,8 @@ static void *decode(void *opaque)
         status = reader->viewer ? viewer_read(reader->viewer, &item)
                                 : source_read(&reader->source, &item);
         if (reader->is_live)
-            reader->lost = source_live_losses(&reader->source);
+            reader->lost = source_live_losses(&reader->source) +
+                           (reader->viewer ? reader->viewer->former_losses : 0);
         if (status >= 0)
             status = emit(reader, &reader->decoding, &item);
         item_free(&item);

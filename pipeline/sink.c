@@ -132,14 +132,6 @@ int sink_open(Sink *sink, const BurnishOutputParams *params, const char *const i
     return add_streams(sink, input);
 }
 
-bool sink_has_sound(const Sink *sink)
-{
-    for (unsigned i = 0; i < sink->format->nb_streams; i++)
-        if (sink->format->streams[i]->codecpar->codec_type == AVMEDIA_TYPE_AUDIO)
-            return true;
-    return false;
-}
-
 static int start_muxer(Sink *sink, const AVFrame *first)
 {
     AVDictionary *options = NULL;

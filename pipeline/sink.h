@@ -35,8 +35,6 @@ int sink_open(Sink *sink, const BurnishOutputParams *params, const char *const i
 // Refuses an open sink that would replace any file of `input`.
 int sink_protect(const Sink *sink, const Demuxer *input);
 
-bool sink_has_sound(const Sink *sink);
-
 // It may change the item's packet.
 int sink_write(Sink *sink, Item *item);
 

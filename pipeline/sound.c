@@ -12,11 +12,13 @@ enum {
     // Sound that is further than this from its time is stretched, by one part in STRETCH.
     DRIFT_MS = 15,
     STRETCH = 500,
-    // A microphone's clock may be further off than that, so its stretch grows with the drift.
-    LIVE_CATCH_UP_SECONDS = 4,
     // Further than this it has a gap, which becomes silence unless it is long, or an overlap.
     BREAK_MS = 100,
     LONG_GAP_MS = 60000,
+    // A microphone's times are exact, but its clock may be far off: its stretch grows with the
+    // drift.
+    MICROPHONE_BREAK_MS = 30,
+    MICROPHONE_CATCH_UP_SECONDS = 3,
 };
 
 typedef struct Sound {
@@ -24,7 +26,7 @@ typedef struct Sound {
     SwrContext *resampler;
     AVAudioFifo *samples; // as the encoder takes them
     int64_t position;     // the time of the first of them, in samples
-    bool has_position;
+    bool has_position, is_microphone;
     int input_rate; // of the last frame; 0 before the first
     bool warned_of_change;
     AVFrame *decoded, *scratch;
@@ -102,19 +104,20 @@ static int place(Sound *sound, const AVFrame *frame)
                 (sound->input_rate ? swr_get_delay(sound->resampler, rate) : 0);
     }
     const int64_t drift_ms = av_rescale(drift, 1000, rate);
+    const int break_ms = sound->is_microphone ? MICROPHONE_BREAK_MS : BREAK_MS;
     int status = 0;
     if (sound->has_position && !sound->input_rate && drift < 0)
         return start_within(sound, frame, -drift);
     if (!sound->has_position || drift_ms > LONG_GAP_MS)
         sound->position += drift;
-    else if (drift_ms < -BREAK_MS)
+    else if (drift_ms < -break_ms)
         return 0;
-    else if (drift_ms > (sound->input_rate ? BREAK_MS : 0))
+    else if (drift_ms > (sound->input_rate ? break_ms : 0))
         status = add_silence(sound, (int)drift);
     else if (sound->input_rate && FFABS(drift_ms) > DRIFT_MS && FFABS(drift) < INT_MAX / STRETCH)
         status = swr_set_compensation(sound->resampler, (int)drift,
-                                      sound->base.input->is_live ? rate * LIVE_CATCH_UP_SECONDS
-                                                                 : (int)FFABS(drift) * STRETCH);
+                                      sound->is_microphone ? rate * MICROPHONE_CATCH_UP_SECONDS
+                                                           : (int)FFABS(drift) * STRETCH);
     if (sound->input_rate && sound->input_rate != frame->sample_rate && !sound->warned_of_change) {
         report_warning(sound->base.input->observer,
                        "%s: the sound of stream %d changes from %d to %d Hz; all of it becomes %d",
@@ -261,6 +264,7 @@ int sound_open(Transcoder **transcoder, const Demuxer *input, const AVStream *st
                        input->name, base->decoder->ch_layout.nb_channels, stream->index, channels,
                        base->encoder->codec->name);
     Sound *sound = (Sound *)base;
+    sound->is_microphone = demuxer_is_microphone(input, stream);
     const int64_t start = sound_forced_start_us(input, container);
     sound->has_position = start != AV_NOPTS_VALUE;
     if (sound->has_position)

@@ -99,6 +99,7 @@ void source_close(Source *source)
     packet_queue_free(&source->approach.packets);
     av_freep(&source->has_passed_end);
     decoder_close(&source->decoder);
+    copier_uninit(&source->copier);
     host_pool_uninit(&source->pool);
     demuxer_close(&source->demuxer);
     *source = (Source){0};
@@ -253,20 +254,27 @@ static int finish(const Source *source)
                         demuxer->name, BURNISH_MAX_PIXELS / 1000000);
 }
 
+static void forget_damage(Source *source)
+{
+    source->decoder.flagged = 0;
+    source->decoder.complained_of = 0;
+    source->demuxer.damaged = 0;
+}
+
 // Whether the frame is inside the cut.
 static bool count_frame(Source *source, const AVFrame *frame)
 {
     Demuxer *demuxer = &source->demuxer;
     if (demuxer->skipped_us && frame->pts < 0) {
         // No damage so far reaches the output.
-        source->decoder.flagged = source->decoder.complained_of = demuxer->damaged = 0;
+        forget_damage(source);
         return false;
     }
     if (demuxer->is_live && (frame->decode_error_flags || (frame->flags & AV_FRAME_FLAG_CORRUPT)))
         return false;
     // A live stream is joined anywhere, in the middle of a frame too.
     if (demuxer->is_live && !source->frames)
-        source->decoder.flagged = source->decoder.complained_of = demuxer->damaged = 0;
+        forget_damage(source);
     source->is_approaching = false;
     source->video_ended =
         source->demuxer.end_us != INT64_MAX &&
@@ -287,26 +295,30 @@ static bool count_frame(Source *source, const AVFrame *frame)
 // A raw frame lies in its packet, and a camera's packet in a buffer that the driver wants back.
 static int move_to_pool(Source *source, AVFrame *frame)
 {
+    const BurnishObserver *observer = source->demuxer.observer;
+    if (!format_is_uploadable(frame->format)) {
+        AVFrame *other_user = av_frame_clone(frame);
+        const int status = other_user ? av_frame_make_writable(frame) : AVERROR(ENOMEM);
+        av_frame_free(&other_user);
+        return status < 0 ? report_no_memory(observer) : 0;
+    }
     AVFrame *copy = av_frame_alloc();
     if (!copy || av_frame_copy_props(copy, frame) < 0) {
         av_frame_free(&copy);
-        return report_no_memory(source->demuxer.observer);
+        return report_no_memory(observer);
     }
     const int64_t start = clock_ns();
     copy->format = frame->format;
     copy->width = frame->width;
     copy->height = frame->height;
-    int status = format_is_uploadable(frame->format)
-                     ? host_pool_get(&source->pool, copy, copy->width, copy->height)
-                 : av_frame_get_buffer(copy, 0) < 0 ? report_no_memory(source->demuxer.observer)
-                                                    : 0;
+    const int status = host_pool_get(&source->pool, copy, copy->width, copy->height);
     if (status >= 0) {
-        av_frame_copy(copy, frame);
+        copier_run(&source->copier, copy, frame);
         av_frame_unref(frame);
         av_frame_move_ref(frame, copy);
     }
     av_frame_free(&copy);
-    report_span(source->demuxer.observer, BURNISH_WORK_HOST_COPY, start);
+    report_span(observer, BURNISH_WORK_HOST_COPY, start);
     return status;
 }
 

@@ -2,6 +2,7 @@
 #ifndef BURNISH_SOURCE_H
 #define BURNISH_SOURCE_H
 
+#include "copier.h"
 #include "cut.h"
 #include "decoder.h"
 #include "feed.h"
@@ -21,6 +22,7 @@ typedef struct Source {
     Feed *feed; // if it is set before source_start(), packets come from there
     Decoder decoder;
     HostPool pool;
+    Copier copier;
     BurnishFields fields;
     int64_t frame_limit;
     int64_t frames;

@@ -129,12 +129,6 @@ static bool needs_silence(const Route *route, const AVStream *input)
            llabs(FFMAX(demuxer_start_of(route->input, input), 0) - start) > LONGEST_RUN_UP_US;
 }
 
-// Its samples are counted on a clock of its own, so they must be fitted to their times.
-static bool is_microphone(const Route *route, const AVStream *input)
-{
-    return route->input->live.microphone && input == route->input->sound;
-}
-
 // Leaves the track without one if the stream is best copied, or cannot be converted.
 static int open_transcoder(Track *track, const AVStream *input)
 {
@@ -151,7 +145,7 @@ static int open_transcoder(Track *track, const AVStream *input)
     const bool cuts_finer = demuxer->is_cut && sound_is_lossless(codec->codec_id) &&
                             !av_match_name(avcodec_get_name(codec->codec_id), "truehd,mlp");
     if (can_copy(container, input) && !cuts_finer && !demuxer->has_dv_sound &&
-        !is_microphone(track->route, input) && !needs_silence(track->route, input))
+        !demuxer_is_microphone(demuxer, input) && !needs_silence(track->route, input))
         return 0;
     return sound_open(&track->transcoder, demuxer, input, container, NULL);
 }
@@ -166,7 +160,7 @@ static int add_converted(Track *track, const AVStream *input)
     track->stream->time_base = encoder->time_base;
     if (sound_is_lossless(input->codecpar->codec_id) && !sound_is_lossless(encoder->codec_id) &&
         encoder->codec_type == AVMEDIA_TYPE_AUDIO && !route->params->audio_encoder &&
-        !is_microphone(route, input))
+        !demuxer_is_microphone(route->input, input))
         report_warning(route->input->observer,
                        "%s: the lossless sound of stream %d becomes %s; .mkv keeps it",
                        route->params->path, input->index, avcodec_get_name(encoder->codec_id));

@@ -201,7 +201,7 @@ static int wait_for_return(Viewer *viewer)
                    live_loss_text(&demuxer->live));
     viewer->is_waiting = true;
     stop_reading(viewer);
-    viewer->feed->dropped += source_live_losses(viewer->source);
+    viewer->former_losses += source_live_losses(viewer->source);
     source_close(viewer->source);
     int status = -1;
     for (int looks = 1; status < 0; looks++) {

@@ -22,6 +22,7 @@ typedef struct Viewer {
     int64_t target_us; // of a seek whose frame is still to be found; else AV_NOPTS_VALUE
     Item ahead;        // the frame that followed it
     int64_t opened_at_us, last_end_us;
+    int64_t former_losses; // frames, of a live input before it was last opened
     atomic_bool is_reopened, is_waiting;
 } Viewer;
 

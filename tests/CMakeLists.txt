@@ -30,7 +30,7 @@ else()
 endif()
 target_link_libraries(fuzz_chain PRIVATE libburnish)
 
-add_library(fake_camera SHARED camera/fake_camera.c)
+add_library(fake_camera SHARED camera/fake_camera.c camera/fake_microphone.c)
 target_compile_definitions(fake_camera PRIVATE _GNU_SOURCE)
 target_link_libraries(fake_camera PRIVATE PkgConfig::FFMPEG Threads::Threads)
 

@@ -8,8 +8,7 @@ import tempfile
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "command"))
-import live  # noqa: E402
-from tools import command  # noqa: E402
+import live  # type: ignore[import-not-found]
 
 CASES = [(0, "mkv"), (200, "mp4"), (-200, "mkv"), (3000, "mkv"), (-3000, "mp4")]
 
@@ -18,9 +17,9 @@ def measure(seconds: int, parts_per_million: int, extension: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         path = f"take.{extension}"
-        with live.microphone(parts_per_million / 1e6):
-            words = command(f"convert cam --mic default --quiet -t {seconds} -o {path}")
-            subprocess.run(words, env=live.camera("YUYV 256x48@30"), check=True)
+        words = live.command(f"convert cam --mic default --quiet -t {seconds} -o {path}")
+        devices = live.camera("YUYV 256x48@30") | live.microphone(parts_per_million)
+        subprocess.run(words, env=devices, check=True)
         delays = live.sound_delays(path) * 1000
     print(
         f"{parts_per_million:+} ppm, {extension}: {len(delays)} clicks, "

@@ -48,6 +48,12 @@ static int measure(BurnishReader *reader, int rate, int64_t latencies[FRAMES])
     return status;
 }
 
+static double milliseconds_at(const int64_t sorted[FRAMES], int percentile)
+{
+    const int index = FFMIN(FRAMES * percentile / 100, FRAMES - 1);
+    return (double)sorted[index] / 1e3;
+}
+
 // Gives the median in microseconds, or an error.
 static int64_t run(const BurnishEngineParams *engine, const char *format, int rate)
 {
@@ -61,9 +67,8 @@ static int64_t run(const BurnishEngineParams *engine, const char *format, int ra
         status = measure(reader, rate, latencies);
     if (status >= 0)
         printf("%s, %s: median %.2f ms, 95%% %.2f ms, worst %.2f ms; %d of %d frames dropped\n",
-               engine->chain, mode, (double)latencies[FRAMES / 2] / 1e3,
-               (double)latencies[FRAMES * 95 / 100] / 1e3, (double)latencies[FRAMES - 1] / 1e3,
-               (int)burnish_reader_state(reader).dropped,
+               engine->chain, mode, milliseconds_at(latencies, 50), milliseconds_at(latencies, 95),
+               milliseconds_at(latencies, 100), (int)burnish_reader_state(reader).dropped,
                (int)burnish_reader_state(reader).dropped + WARMING_FRAMES + FRAMES);
     burnish_reader_close(&reader);
     return status < 0 ? status : latencies[FRAMES / 2];

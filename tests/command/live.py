@@ -58,7 +58,10 @@ def wait_for(condition):
 def running(arguments, **options):
     """The process; its standard error goes to the file `said`."""
     options.setdefault("stdin", subprocess.DEVNULL)
-    with open("said", "wb") as said, subprocess.Popen(command(arguments), stderr=said, **options) as process:
+    with (
+        open("said", "wb") as said,
+        subprocess.Popen(command(arguments), stderr=said, **options) as process,
+    ):
         try:
             yield process
         finally:
@@ -90,28 +93,14 @@ def paced(period, stop):
     start = time.monotonic()
     count = 0
     while not stop.wait(start + (count + 1) * period - time.monotonic()):
-        yield count, start + count * period
+        yield count
         count += 1
 
 
-def microphone(drift):
-    """ALSA's `default`, with a clock that is fast by `drift`. It hears a click at each multiple of
-    CLICK_SECONDS on the monotonic clock."""
-    os.mkfifo("air")
-    Path("alsa.conf").write_text(
-        f'pcm.default {{ type file slave.pcm {{ type null }} file "/dev/null" '
-        f'infile "{Path("air").resolve()}" }}'
-    )
-    piece = 240
-    step = 1 / (SOUND_RATE * (1 + drift))
-
-    def speak(stop):
-        with open("air", "wb", buffering=0) as air:
-            for _, start in paced(piece * step, stop):
-                clicks = (start + np.arange(piece) * step) % CLICK_SECONDS < 0.002
-                air.write(np.repeat(clicks * 20000, 2).astype("<i2").tobytes())
-
-    return in_background(speak)
+def microphone(parts_per_million, gap_ms=0):
+    """More of the environment, for ALSA's `default`; see tests/camera/fake_microphone.c."""
+    Path("alsa.conf").write_text("pcm.default { type null }")
+    return {"MICROPHONE_PPM": str(parts_per_million), "MICROPHONE_GAP_MS": str(gap_ms)}
 
 
 def sound_delays(path):
@@ -174,7 +163,7 @@ def rtsp_server(path, rate, login):
         while (request := answer(connection)) and not request.startswith("PLAY"):
             pass
         sent = 0
-        for frame, (count, _) in zip(frames, paced(1 / rate, stop), strict=False):
+        for frame, count in zip(frames, paced(1 / rate, stop), strict=False):
             units = [unit.rstrip(b"\0") for unit in frame.split(b"\0\0\1")[1:]]
             for unit in units:
                 kind = 96 + 128 * (unit is units[-1])

@@ -16,6 +16,8 @@ from tools import (
     largest_difference,
     pixels,
     probe,
+    refused,
+    samples,
     streams,
     times,
 )
@@ -152,3 +154,19 @@ def test_memory_does_not_grow_with_the_clip(clip):
     ffmpeg(f"-stream_loop 200 -i {clip} -c copy long.mp4")
     peak_kilobytes(1)  # compiling takes more than running
     assert peak_kilobytes(5000) < 1.05 * peak_kilobytes(500)
+
+
+def test_the_frame_limit_counts_the_results_of_a_chain(clip):
+    burnish(f"convert {clip} -vf fps=5 -frames:v 3 -c:a flac -o a.mkv")
+    assert times("a.mkv") == pytest.approx([0, 0.2, 0.4])
+    assert streams("a.mkv")[0]["avg_frame_rate"] == "5/1"
+    assert len(samples("a.mkv")) / 44100 == pytest.approx(0.6, abs=0.002)
+    burnish(f"convert {clip} -vf bwdif=deint=all -frames:v 1 -o a.png")
+
+
+def test_a_chain_that_gives_no_frame_is_an_error(clip):
+    refused(f"convert {clip} -vf select=0 -o a.mkv", 1, "no frame")
+
+
+def test_a_filter_that_refuses_to_start_tells_why(clip):
+    assert "No such file" in burnish(f"convert {clip} -vf lut3d=none.cube -o a.mkv", 2).said

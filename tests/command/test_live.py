@@ -58,7 +58,9 @@ def test_what_a_camera_cannot_do_is_refused(clip):
 
 
 def test_lost_and_corrupt_frames_are_counted_and_the_rest_keep_their_times():
-    said = burnish("convert cam -vf median -t 0.2 -o a.mkv", env=camera(faults="..ll.e.c..lll")).said
+    said = burnish(
+        "convert cam -vf median -t 0.2 -o a.mkv", env=camera(faults="..ll.e.c..lll")
+    ).said
     assert frame_numbers("a.mkv") == [0, 1, 4, 6, 8, 9]
     assert np.ptp(capture_times("a.mkv") - times("a.mkv")) < 0.001
     assert streams("a.mkv")[0]["color_space"] == "smpte170m"
@@ -112,16 +114,23 @@ def test_a_recording_survives_a_kill(extension):
 
 
 def test_sound_follows_the_picture_when_the_microphones_clock_drifts():
-    with microphone(drift=0.015):
-        said = burnish("convert cam --mic default -t 2 -o a.mp4", env=camera()).said
+    # Left alone, it would end 60 ms late.
+    said = burnish("convert cam --mic default -t 2 -o a.mp4", env=camera() | microphone(30000)).said
     assert "warning" not in said
     assert float(streams("a.mp4", "audio")[0]["duration"]) == pytest.approx(2, abs=0.1)
-    assert abs(np.median(sound_delays("a.mp4"))) < 0.04
+    assert abs(np.median(sound_delays("a.mp4")[-3:])) < 0.04
+
+
+def test_a_gap_in_the_microphones_sound_does_not_shift_the_rest():
+    burnish("convert cam --mic default -t 2 -o a.mkv", env=camera() | microphone(0, gap_ms=80))
+    assert abs(np.median(sound_delays("a.mkv")[-3:])) < 0.04
 
 
 def test_a_file_plays_into_a_virtual_camera_in_the_colours_that_readers_assume():
-    ffmpeg("-f lavfi -i color=0xc03020:s=64x48:d=0.2 -vf scale=out_color_matrix=bt709:out_range=pc"
-           " -colorspace bt709 -color_range pc -c:v ffv1 in.mkv")
+    ffmpeg(
+        "-f lavfi -i color=0xc03020:s=64x48:d=0.2 -vf scale=out_color_matrix=bt709:out_range=pc"
+        " -colorspace bt709 -color_range pc -c:v ffv1 in.mkv"
+    )
     burnish("convert in.mkv -o virtual", env=camera())
     shown = ffmpeg("-f rawvideo -s 64x48 -i shown.yuv -pix_fmt rgb24 -f rawvideo -")
     assert largest_difference(shown, bytes.fromhex("c03020") * 64 * 48 * 5) <= 4
@@ -140,7 +149,10 @@ def test_a_virtual_camera_waits_for_its_camera_to_return():
 
 def test_a_slow_reader_of_a_live_input_gets_the_newest_frame():
     os.mkfifo("shown.yuv")
-    with running("convert cam -o virtual", env=camera("YUYV 512x256@100")), open("shown.yuv", "rb") as shown:
+    with (
+        running("convert cam -o virtual", env=camera("YUYV 512x256@100")),
+        open("shown.yuv", "rb") as shown,
+    ):
         frames = [shown.read(512 * 256 * 3 // 2)]
         time.sleep(0.5)
         resumed = time.monotonic()
@@ -184,7 +196,10 @@ def test_ctrl_c_ends_the_recording_of_a_silent_stream():
         yield from itertools.repeat(jpeg(), 60)
         time.sleep(5)
 
-    with mjpeg_server(pictures(), 500) as address, running(f"convert http://{address} -o a.mkv") as process:
+    with (
+        mjpeg_server(pictures(), 500) as address,
+        running(f"convert http://{address} -o a.mkv") as process,
+    ):
         wait_for(lambda: "Ctrl-C" in has_said())
         process.send_signal(signal.SIGINT)
         assert process.wait(30) == 0

@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "ffmpeg_compat.h"
+#include "copier.h"
 #include "timeline.h"
 
 #include <dirent.h>
@@ -200,6 +200,25 @@ static void an_album_passes_over_a_bad_picture(void **state)
     check_seeks(&(BurnishInputParams){.path = "1.png"}, 1);
 }
 
+static void frames_are_copied_whole_by_several_threads(void **state)
+{
+    (void)state;
+    seed_random(2);
+    static const enum AVPixelFormat formats[] = {AV_PIX_FMT_YUYV422, AV_PIX_FMT_NV12,
+                                                 AV_PIX_FMT_YUV420P10, AV_PIX_FMT_RGB24};
+    Copier copier = {0};
+    for (int round = 0; round < 100; round++) {
+        const enum AVPixelFormat format = formats[round % COUNT(formats)];
+        AVFrame *frames[2] = {
+            random_frame(format, random_side(90), random_side(90), PATTERN_NOISE)};
+        frames[1] = random_frame(format, frames[0]->width, frames[0]->height, PATTERN_FLAT);
+        copier_run(&copier, frames[1], frames[0]);
+        assert_frames_equal(frames[0], frames[1]);
+        free_frames(frames, 2);
+    }
+    copier_uninit(&copier);
+}
+
 static void credentials_are_hidden(void **state)
 {
     (void)state;
@@ -226,6 +245,7 @@ int run_reader_tests(void)
         IN_FOLDER(seeks_are_exact_in_every_container),
         IN_FOLDER(sound_goes_on_from_a_seek_without_a_break),
         IN_FOLDER(an_album_passes_over_a_bad_picture),
+        cmocka_unit_test(frames_are_copied_whole_by_several_threads),
         cmocka_unit_test(credentials_are_hidden),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
