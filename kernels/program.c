@@ -2,6 +2,7 @@
 
 #include "binary_cache.h"
 
+#include <libavutil/avassert.h>
 #include <libavutil/mem.h>
 #include <string.h>
 
@@ -127,6 +128,7 @@ static Program **find(Device *device, const ProgramSource *source, const char *o
 static void forget(Program **place)
 {
     Program *program = *place;
+    av_assert0(program);
     *place = program->next;
     if (program->handle)
         clReleaseProgram(program->handle);

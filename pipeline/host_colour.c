@@ -71,8 +71,8 @@ bool colour_has_strayed(const GraphPlan *plan, const HostGraph *graph)
 void colour_print_return(const AVFrame *frame, AVBPrint *text)
 {
     size_t row = FF_ARRAY_ELEMS(matrices) - 1;
-    while (row && sws_getCoefficients(matrices[row].matrix)[0] !=
-                      sws_getCoefficients(frame->colorspace)[0])
+    while (row && sws_getCoefficients((int)matrices[row].matrix)[0] !=
+                      sws_getCoefficients((int)frame->colorspace)[0])
         row--;
     av_bprintf(text,
                ",scale=out_color_matrix=%s:out_range=%s:interl=%d,format=%s,"

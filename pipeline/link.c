@@ -185,7 +185,7 @@ int link_set(Link *link, const char *option, const char *value, const BurnishObs
         status = check_options(&trial, observer);
     if (trial.options)
         av_opt_free(status < 0 ? trial.options : link->options);
-    if (status >= 0 && trial.options)
+    if (status >= 0 && trial.options && link->options)
         memcpy(link->options, trial.options, link->filter->options_size);
     if (status >= 0)
         FFSWAP(AVDictionary *, link->given, trial.given);

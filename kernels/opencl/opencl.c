@@ -20,7 +20,7 @@ static void print_place(AVBPrint *code, const char *path, int line)
 {
     av_bprintf(code, "\n#line %d \"", line);
     for (; *path; path++)
-        av_bprint_chars(code, strchr("\"\\\r\n", *path) ? '_' : *path, 1);
+        av_bprintf(code, "%c", strchr("\"\\\r\n", *path) ? '_' : *path);
     av_bprintf(code, "\"\n");
 }
 

@@ -39,9 +39,9 @@ void user_kernel_free(UserKernel **kernel);
 // True once for each time that the file has been saved.
 bool user_kernel_has_changed(UserKernel *kernel);
 
-// Puts the kernel and its parameters' defaults into opencl_filter's options, and returns the
-// descriptor that goes with them from now on.
-const Filter *user_kernel_attach(UserKernel *kernel, void *options);
+// Puts the kernel and its parameters' defaults into `untyped`, opencl_filter's options, and returns
+// the descriptor that goes with them from now on.
+const Filter *user_kernel_attach(UserKernel *kernel, void *untyped);
 
 // Builds the kernel for the frames that `last` has worked on.
 int user_kernel_try(UserKernel *kernel, const UserKernel *last, Device *device,

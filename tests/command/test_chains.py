@@ -64,7 +64,9 @@ def run_example(name, options, source):
 
 
 def test_the_vignette_example():
-    v, u = np.meshgrid((np.arange(48) + 0.5) / 24 - 1, (np.arange(64) + 0.5) / 32 - 1, indexing="ij")
+    v, u = np.meshgrid(
+        (np.arange(48) + 0.5) / 24 - 1, (np.arange(64) + 0.5) / 32 - 1, indexing="ij"
+    )
     expected = 200 * (1 - 0.6 * (u * u + v * v) / 2)
     assert np.abs(run_example("vignette.cl", "amount=0.6", "200") - expected).max() < 0.51
 
