@@ -13,12 +13,12 @@ typedef struct TimedCommand {
     BurnishSpan span; // until it has run, start_ns is when it was enqueued
 } TimedCommand;
 
-typedef struct ReadBack {
-    struct ReadBack *next;
-    Receiver *receive;
+typedef struct HostCopy {
+    struct HostCopy *next;
+    Receiver *receive; // NULL for an upload, whose bytes are the context
     void *context;
     uint8_t data[];
-} ReadBack;
+} HostCopy;
 
 bool pass_check(Pass *pass, cl_int code, const char *action)
 {
@@ -180,18 +180,38 @@ Tally pass_tally(Pass *pass, int width, int height)
     return tally;
 }
 
+// NULL if the pass has failed.
+static HostCopy *add_host_copy(Pass *pass, Receiver *receive, const void *context,
+                               size_t context_size, size_t size)
+{
+    HostCopy **last = &pass->host_copies;
+    while (*last)
+        last = &(*last)->next;
+    HostCopy *added = *last = av_malloc(sizeof *added + size);
+    if (added)
+        *added = (HostCopy){.receive = receive, .context = av_memdup(context, context_size)};
+    if (!added || !added->context)
+        pass_out_of_memory(pass);
+    return pass->status >= 0 ? added : NULL;
+}
+
+Plane pass_upload(Pass *pass, const void *data, int size)
+{
+    const Plane table = pass_scratch(pass, size, 1, 8);
+    const HostCopy *copy = add_host_copy(pass, NULL, data, (size_t)size, 0);
+    if (copy)
+        pass_check(pass,
+                   clEnqueueWriteBuffer(pass->queue->handle, table.memory, CL_FALSE, 0,
+                                        (size_t)size, copy->context, 0, NULL, NULL),
+                   "upload a table");
+    return table;
+}
+
 void pass_read_back(Pass *pass, const Plane *plane, Receiver *receive, const void *context,
                     size_t context_size)
 {
-    ReadBack **last = &pass->read_backs;
-    while (*last)
-        last = &(*last)->next;
-    ReadBack *read = *last = av_malloc(sizeof *read + bytes_of(plane));
+    HostCopy *read = add_host_copy(pass, receive, context, context_size, bytes_of(plane));
     if (read)
-        *read = (ReadBack){.receive = receive, .context = av_memdup(context, context_size)};
-    if (!read || !read->context)
-        pass_out_of_memory(pass);
-    else if (pass->status >= 0)
         pass_check(pass,
                    clEnqueueReadBuffer(pass->queue->handle, plane->memory, CL_FALSE,
                                        (size_t)plane->shape.offset, bytes_of(plane), read->data, 0,
@@ -275,10 +295,10 @@ void pass_retire(Pass *pass)
             clReleaseEvent(pass->timed[i].event);
         }
     }
-    while (pass->read_backs) {
-        ReadBack *read = pass->read_backs;
-        pass->read_backs = read->next;
-        if (pass->status >= 0)
+    while (pass->host_copies) {
+        HostCopy *read = pass->host_copies;
+        pass->host_copies = read->next;
+        if (pass->status >= 0 && read->receive)
             read->receive(read->context, read->data);
         av_free(read->context);
         av_free(read);

@@ -36,7 +36,7 @@ typedef struct Pass {
     int held_count;
     struct TimedCommand *timed;
     int timed_count;
-    struct ReadBack *read_backs; // oldest first
+    struct HostCopy *host_copies; // oldest first
 } Pass;
 
 typedef struct KernelArgument {
@@ -95,6 +95,9 @@ typedef struct Tally {
 } Tally;
 
 Tally pass_tally(Pass *pass, int width, int height);
+
+// A scratch plane with a copy of `data`, for tables that are too large for a kernel's arguments.
+Plane pass_upload(Pass *pass, const void *data, int size);
 
 // Calls `receive` with the plane's bytes once the pass has run, in the order of the frames. The
 // context is copied.
