@@ -9,12 +9,14 @@
     F(bilateral) \
     F(clahe) \
     F(convolution) \
+    F(deblur) \
     F(deflicker) \
     F(descreen) \
     F(deshade) \
     F(eq) \
     F(equalize) \
     F(gblur) \
+    F(iir) \
     F(median) \
     F(nlmeans) \
     F(opencl) \
