@@ -27,11 +27,22 @@ INLINE GROUP_SUM sum_before(GROUP_SUM value, local GROUP_SUM *scratch)
 
 INLINE GROUP_SUM sum_all(GROUP_SUM value, local GROUP_SUM *scratch)
 {
-    const GROUP_SUM before = sum_before(value, scratch);
-    if (get_local_id(0) == GROUP - 1)
-        scratch[0] = before + value;
+#if GROUP > 1
+    const int item = get_local_id(0), parts = LEAST(GROUP, 16);
+    scratch[item] = value;
     barrier(CLK_LOCAL_MEM_FENCE);
-    const GROUP_SUM total = scratch[0];
+    if (item < parts) {
+        UNROLL
+        for (int other = parts; other < GROUP; other += parts)
+            value += scratch[item + other];
+        scratch[GROUP + item] = value;
+    }
     barrier(CLK_LOCAL_MEM_FENCE);
-    return total;
+    value = 0;
+    UNROLL
+    for (int part = 0; part < parts; part++)
+        value += scratch[GROUP + part];
+    barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+    return value;
 }
