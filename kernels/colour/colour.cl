@@ -14,32 +14,27 @@ typedef struct {
 #define SPAN (16 << SHIFT_X)
 
 #if WIDE
-#define least_real(a, b) LEAST(a, b)
 #define most_real(a, b) MOST(a, b)
 #else
-#define least_real fmin
 #define most_real fmax
 #endif
 
-// The first value comes last, so that pixels with the same chroma share the rest.
-INLINE reals weigh(Colour colour, float4 row)
+// To the range from 0 to 1, which NVIDIA does as a part of the operation before.
+INLINE reals saturate(reals value)
 {
-    return colour.a * row.x + (colour.b * row.y + (colour.c * row.z + row.w));
+#if PTX
+    __asm__("cvt.sat.f32.f32 %0, %0;" : "+f"(value));
+    return value;
+#else
+    value = value > 0 ? value : 0;
+    return value < 1 ? value : 1;
+#endif
 }
 
-INLINE Colour transform(Colour colour, const float4 *rows)
+// The change to a value of 0 to 1 that is to become `after`. A clipped one stands for that or more,
+// so it must not turn gray or coloured: it becomes at least `peak`, and those near it steeply less.
+INLINE reals change_of(reals before, reals after, reals peak)
 {
-    const Colour result = {weigh(colour, rows[0]), weigh(colour, rows[1]), weigh(colour, rows[2])};
-    return result;
-}
-
-// A clipped value stands for that or more, so it must not turn gray or coloured when it is scaled
-// down. What was at `ceiling` becomes at least `peak`, and what was below it steeply less.
-// Nothing rises above the ceiling, where YUV has room that would tint it.
-INLINE reals keep_highlight(reals after, reals before, float ceiling, reals peak)
-{
-    reals lowest = before * 6 + (peak - 6 * ceiling), highest = most_real(before, (reals)ceiling);
-    lowest = least_real(lowest, peak);
-    after = most_real(after, lowest);
-    return least_real(after, highest);
+    reals lowest = before * 6 + (peak - 6);
+    return most_real(after, lowest) - before;
 }

@@ -28,18 +28,29 @@ INLINE Local look_up(Plane table, const Recolouring *setup, int left, float y, i
     return here;
 }
 
+// The first value comes last, so that pixels with the same chroma share the rest.
+INLINE reals add_weighed(reals sum, Colour colour, float4 row)
+{
+    return colour.a * row.x + (colour.b * row.y + (colour.c * row.z + sum));
+}
+
+// What lies beyond black or white, as it can in YUV, passes unchanged.
 INLINE Colour recolour(Colour samples, const Recolouring *setup, Local here, reals share)
 {
-    const Colour before = transform(samples, setup->to);
-    Colour after = {before.a * (here.gain.x + here.change.x * share),
-                    before.b * (here.gain.y + here.change.y * share),
-                    before.c * (here.gain.z + here.change.z * share)};
+    const float4 *to = setup->to, *from = setup->from;
+    const Colour before = {saturate(add_weighed(to[0].w, samples, to[0])),
+                           saturate(add_weighed(to[1].w, samples, to[1])),
+                           saturate(add_weighed(to[2].w, samples, to[2]))};
+    const Colour after = {saturate(before.a * (here.gain.x + here.change.x * share)),
+                          saturate(before.b * (here.gain.y + here.change.y * share)),
+                          saturate(before.c * (here.gain.z + here.change.z * share))};
     // A clipped channel rises no further than the others, so highlights turn neutral.
     reals peak = most_real(after.a, after.b);
     peak = most_real(peak, after.c);
-    peak = IS_GRAY ? (reals)1 : least_real(peak, (reals)1);
-    after.a = keep_highlight(after.a, before.a, 1, peak);
-    after.b = keep_highlight(after.b, before.b, 1, peak);
-    after.c = keep_highlight(after.c, before.c, 1, peak);
-    return transform(after, setup->from);
+    const Colour change = {change_of(before.a, after.a, peak), change_of(before.b, after.b, peak),
+                           change_of(before.c, after.c, peak)};
+    const Colour result = {add_weighed(samples.a, change, from[0]),
+                           add_weighed(samples.b, change, from[1]),
+                           add_weighed(samples.c, change, from[2])};
+    return result;
 }

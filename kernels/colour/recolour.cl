@@ -4,7 +4,7 @@
 //     Local look_up(Plane table, const Recolouring *setup, int left, float y, int field)
 //         What holds for the SPAN pixels from `left` on. `Local` is its own type.
 //     Colour recolour(Colour samples, const Recolouring *setup, Local here, reals share)
-//         The new samples, which are then clamped. The pixel lies `share` of the way along its
+//         The new samples, which are then clamped. The block lies `share` of the way along its
 //         span.
 
 #define ACROSS (1 << SHIFT_X)
@@ -69,7 +69,7 @@ INLINE void store_run(global pixel *start, const wholes *values, int shift)
 
 INLINE wholes to_pixel(reals value)
 {
-    return round_pixel(clamp_reals(value));
+    return round_pixel(PTX ? saturate(value * (1.0f / PIXEL_MAX)) * PIXEL_MAX : clamp_reals(value));
 }
 
 // Beyond the bottom, the last row of the same field if it has any.
@@ -97,7 +97,7 @@ INLINE void recolour_run(const Plane *in, const Plane *out, Plane table, const R
 {
     const int left = x << SHIFT_X, parity = y & is_interlaced, step = 1 + is_interlaced;
     const int top = ((y - parity) << SHIFT_Y) + parity;
-    reals luma[DOWN][RUN * ACROSS], b[RUN] = {0}, c[RUN] = {0}, sums[RUN] = {0};
+    reals luma[DOWN][RUN * ACROSS], b[RUN] = {0}, c[RUN] = {0};
     UNROLL
     for (int row = 0; row < DOWN; row++)
         load_run(luma[row],
@@ -111,31 +111,34 @@ INLINE void recolour_run(const Plane *in, const Plane *out, Plane table, const R
     const reals lane = TO(reals, LANE_NUMBERS);
     const reals start = (lane * ACROSS + (left & (SPAN - 1))) * (1.0f / SPAN);
 
-    wholes results[RUN * ACROSS], other[RUN];
-    UNROLL
-    for (int row = 0; row < DOWN; row++) {
-        UNROLL
-        for (int i = 0; i < RUN * ACROSS; i++) {
-            const Colour samples = {luma[row][i], b[i / ACROSS], c[i / ACROSS]};
-            results[i] = to_pixel(recolour(samples, setup, here, start + i * (1.0f / SPAN)).a);
-        }
-        UNROLL
-        for (int i = 0; i < RUN; i++)
-            sums[i] += sum_block(luma[row] + i * ACROSS, (lane + i) * ACROSS, in[0].width - left);
-        if (top + row * step < in[0].height)
-            store_run(&PIXEL_AT(out[0], left, top + row * step), results, SHIFT_X);
-    }
+    // Block by block, or what its pixels share would fill the registers.
+    wholes new_luma[DOWN][RUN * ACROSS], new_b[RUN], new_c[RUN];
     UNROLL
     for (int i = 0; i < RUN; i++) {
-        const Colour samples = {sums[i] * (1.0f / (ACROSS * DOWN)), b[i], c[i]};
-        const float middle = (i * ACROSS + (ACROSS - 1) * 0.5f) / SPAN;
-        const Colour result = recolour(samples, setup, here, start + middle);
-        results[i] = to_pixel(result.b);
-        other[i] = to_pixel(result.c);
+        const reals share = start + (i * ACROSS + (ACROSS - 1) * 0.5f) / SPAN;
+        Colour samples = {0, b[i], c[i]};
+        reals sum = 0;
+        UNROLL
+        for (int k = 0; k < DOWN * ACROSS; k++) {
+            samples.a = luma[k / ACROSS][i * ACROSS + k % ACROSS];
+            new_luma[k / ACROSS][i * ACROSS + k % ACROSS] =
+                to_pixel(recolour(samples, setup, here, share).a);
+        }
+        UNROLL
+        for (int row = 0; row < DOWN; row++)
+            sum += sum_block(luma[row] + i * ACROSS, (lane + i) * ACROSS, in[0].width - left);
+        samples.a = sum * (1.0f / (ACROSS * DOWN));
+        const Colour result = recolour(samples, setup, here, share);
+        new_b[i] = to_pixel(result.b);
+        new_c[i] = to_pixel(result.c);
     }
+    UNROLL
+    for (int row = 0; row < DOWN; row++)
+        if (top + row * step < in[0].height)
+            store_run(&PIXEL_AT(out[0], left, top + row * step), new_luma[row], SHIFT_X);
     if (!IS_GRAY && y < in[1].height) {
-        store_run(&PIXEL_AT(out[1], x, y), results, 0);
-        store_run(&PIXEL_AT(out[2], x, y), other, 0);
+        store_run(&PIXEL_AT(out[1], x, y), new_b, 0);
+        store_run(&PIXEL_AT(out[2], x, y), new_c, 0);
     }
 }
 

@@ -1,21 +1,24 @@
-// The table has a row for each field: the gain of luma, that of chroma, and the level at which the
-// frame is clipped. The first knob has the codes of black and white.
+// The table has a row for each field: the gain of luma, that of chroma, and whether the frame
+// goes on above white. The first knob has the codes of black and white.
 
 typedef struct {
-    float gain, offset, chroma_gain, ceiling;
+    float gain, chroma_gain;
+    float span, unit, offset; // codes from black to the ceiling, and from a code to a share of them
 } Local;
 
 INLINE Local look_up(Plane table, const Recolouring *setup, int left, float y, int field)
 {
     const float4 row = *(const global float4 *)row_at(table, field);
-    const float black = setup->knobs[0].x, ceiling = black + row.z * (setup->knobs[0].y - black);
-    const Local here = {row.x, black - black * row.x, row.y, LEAST(ceiling, (float)PIXEL_MAX)};
+    const float black = setup->knobs[0].x;
+    const float span = row.z > 0 ? PIXEL_MAX - black : setup->knobs[0].y - black;
+    const Local here = {row.x, row.y, span, 1 / span, -black / span};
     return here;
 }
 
 INLINE reals scale(reals code, Local here)
 {
-    return keep_highlight(code * here.gain + here.offset, code, here.ceiling, here.ceiling);
+    reals before = saturate(code * here.unit + here.offset);
+    return code + change_of(before, saturate(before * here.gain), 1) * here.span;
 }
 
 INLINE reals scale_chroma(reals code, Local here)

@@ -229,7 +229,7 @@ JUDGE_KERNEL
         const float correction = CLAMP(level, -course.bound, course.bound);
         const float4 result =
             (float4)(native_exp(correction), native_exp(correction * course.chroma_share),
-                     links[current].is_superwhite ? 2 : 1, 0);
+                     links[current].is_superwhite, 0);
         // A repeated frame stays a repeat, for the filters that follow.
         memory->own[LINKS] = *(global float4 *)row_at(PLANE(table), get_global_id(1)) =
             links[current].repeats ? before->own[LINKS] : result;

@@ -1,5 +1,7 @@
 #include "colour/recolour.h"
+#include "histogram/tone.h"
 
+#include <libavutil/cpu.h>
 #include <math.h>
 
 extern const char eq_cl[];
@@ -99,6 +101,29 @@ static cl_float4 curve_knobs(double gain, double offset, double gamma, double we
                         (float)gamma != 1 ? (float)(1 / gamma) : 0, (float)weight}};
 }
 
+// A CPU looks 8-bit codes up faster than it works out a gamma, and with AVX-512 than anything.
+static bool prefers_tables(const Pass *pass, const Recolouring *setup, const View *view)
+{
+    return pass_is_wide(pass) && view->planes->depth == 8 && !view->is_rgb &&
+           (setup->knobs[0].s[2] > 0 || av_get_cpu_flags() & AV_CPU_FLAG_AVX512);
+}
+
+static void run_tables(Pass *pass, const Recolouring *setup, const FilterFrames *frames)
+{
+    static const ProgramSource tables_source = {"eq", {reals_cl, colour_cl, eq_cl}, NULL};
+    const Plane tables = pass_scratch(pass, 256, 3, 8);
+    const Kernel *kernel =
+        pass_kernel(pass, &tables_source, NULL, "make_tables", "-DDEPTH=8 -DIS_RGB=0");
+    pass_launch(pass, kernel, 1, 1, ARGS(ARG_PLANE(&tables), ARG(*setup)));
+    for (int i = 0; i < frames->input->plane_count; i++) {
+        const Plane table = plane_part(&tables, 0, i, 256, 1);
+        if (i < 3)
+            apply_curve(pass, &table, &frames->input->planes[i], &frames->output->planes[i]);
+        else
+            pass_copy_plane(pass, &frames->input->planes[i], &frames->output->planes[i]);
+    }
+}
+
 static void run(Pass *pass, const void *eq, FilterFrames *frames)
 {
     double now[SETTINGS];
@@ -107,18 +132,21 @@ static void run(Pass *pass, const void *eq, FilterFrames *frames)
     const double gammas[3] = {now[GAMMA] * now[GAMMA_G], sqrt(now[GAMMA_B] / now[GAMMA_G]),
                               sqrt(now[GAMMA_R] / now[GAMMA_G])};
     const AVFrame *frame = frames->input->frame;
-    const bool is_rgb = frame_matrix(frame) == AVCOL_SPC_RGB;
-    const int codes = is_rgb ? 256 : 1 << frames->input->planes->depth;
+    const View view = picture_view(frames->input, 0, 1);
+    const int codes = view.is_rgb ? 256 : 1 << frames->input->planes->depth;
     const int top = frame_is_full_range(frame) ? codes - 1 : codes / 256 * 255;
     Recolouring setup = {0};
     for (int plane = 0; plane < 3; plane++) {
         const int scale = plane ? codes : top;
         setup.knobs[plane] =
             curve_knobs(now[plane ? SATURATION : CONTRAST], plane ? 0 : now[BRIGHTNESS],
-                        gammas[plane], now[GAMMA_WEIGHT], scale, plane && is_rgb ? 0.5 : 0);
+                        gammas[plane], now[GAMMA_WEIGHT], scale, plane && view.is_rgb ? 0.5 : 0);
         setup.knobs[3].s[plane] = (float)scale;
     }
-    recolour(pass, &source, &setup, NULL, frames);
+    if (prefers_tables(pass, &setup, &view))
+        run_tables(pass, &setup, frames);
+    else
+        recolour(pass, &source, &setup, NULL, frames);
 }
 
 const Filter eq_filter = {

@@ -9,37 +9,33 @@ INLINE Local look_up(Plane table, const Recolouring *setup, int left, float y, i
     return 0;
 }
 
-INLINE reals binary_logarithm(reals value)
+// For a base of 0 to 1.
+INLINE reals power(reals base, float exponent)
 {
 #if WIDE
     // A CPU driver may call the built-in function for each lane. This is within three millionths.
-    wholes octave = (as_wholes(value) - as_int(M_SQRT1_2_F)) >> 23;
-    reals m = as_reals(as_wholes(value) - (octave << 23)) - 1;
+    wholes octave = (as_wholes(base) - as_int(M_SQRT1_2_F)) >> 23;
+    reals m = as_reals(as_wholes(base) - (octave << 23)) - 1;
     reals series = -0.36771283f + m * (0.32215703f - m * 0.20535054f);
     series = 1.4427159f + m * (-0.72112186f + m * (0.47931785f + m * series));
-    return TO(reals, octave) + m * series;
+    reals logarithm = (TO(reals, octave) + m * series) * exponent;
+    return base > 0 && logarithm > -100 ? power_of_two(logarithm) : 0;
 #elif PTX
-    __asm__("lg2.approx.ftz.f32 %0, %0;" : "+f"(value));
-    return value;
+    __asm__("lg2.approx.ftz.f32 %0, %0;" : "+f"(base));
+    return power_of_two(base * exponent);
 #else
-    return log2(value);
+    return powr(base, exponent);
 #endif
 }
 
 INLINE reals curve(reals code, float4 knobs, float scale)
 {
     reals value = code * knobs.x + knobs.y;
-    if (knobs.z) {
-        reals exponent = binary_logarithm(value) * knobs.z;
-        exponent = most_real(exponent, (reals)-100);
-        reals bent = power_of_two(least_real(exponent, (reals)100)) * (scale * knobs.w);
-        value = value > 0 ? value * (scale - scale * knobs.w) + bent : 0;
+    if (knobs.z > 0) {
+        value = saturate(value);
+        return value * (scale - scale * knobs.w) + power(value, knobs.z) * (scale * knobs.w);
     }
-    if (IS_RGB) {
-        value = most_real(value, (reals)0);
-        value = least_real(value, (reals)255);
-    }
-    return value;
+    return IS_RGB ? saturate(value * (1 / scale)) * scale : value;
 }
 
 INLINE Colour curves(Colour yuv, const float4 *knobs)
@@ -69,3 +65,16 @@ INLINE Colour recolour(Colour samples, const Recolouring *setup, Local here, rea
                            luma + red};
     return result;
 }
+
+#if WIDE
+KERNEL(1, 1) make_tables(OUTPUT(tables), Recolouring setup)
+{
+    for (int code = 0; code < 256; code += REALS) {
+        const reals codes = TO(reals, LANE_NUMBERS + code);
+        const Colour same = {codes, codes, codes}, result = curves(same, setup.knobs);
+        store_reals(row_at(PLANE(tables), 0), code, result.a);
+        store_reals(row_at(PLANE(tables), 1), code, result.b);
+        store_reals(row_at(PLANE(tables), 2), code, result.c);
+    }
+}
+#endif

@@ -48,6 +48,12 @@ static Plane make_tables(Pass *pass, const ProgramSource *source, const Tone *to
     return tables;
 }
 
+void apply_curve(Pass *pass, const Plane *table, const Plane *input, const Plane *output)
+{
+    pass_launch_pixels(pass, apply_kernel(pass, "apply_curve", input->depth), input,
+                       ARGS(ARG_PLANE(input), ARG_PLANE(table), ARG_PLANE(output)));
+}
+
 static void apply_tables(Pass *pass, const Tone *tone, const Plane *tables, const Plane *input,
                          const Plane *output)
 {
@@ -60,8 +66,7 @@ static void apply_tables(Pass *pass, const Tone *tone, const Plane *tables, cons
                            ARGS(ARG_PLANE(input), ARG_PLANE(tables), ARG_PLANE(output), ARG(grid),
                                 ARG(per_pixel)));
     else
-        pass_launch_pixels(pass, apply_kernel(pass, "apply_curve", input->depth), input,
-                           ARGS(ARG_PLANE(input), ARG_PLANE(tables), ARG_PLANE(output)));
+        apply_curve(pass, tables, input, output);
 }
 
 void tone_run(Pass *pass, const ProgramSource *source, const void *options, FilterFrames *frames,

@@ -34,4 +34,7 @@ typedef void TonePlan(Pass *pass, const void *options, Tone *tone);
 void tone_run(Pass *pass, const ProgramSource *source, const void *options, FilterFrames *frames,
               TonePlan *plan);
 
+// Looks each pixel up in the table's first row, which up to 12 bits has a pixel for each code.
+void apply_curve(Pass *pass, const Plane *table, const Plane *input, const Plane *output);
+
 #endif

@@ -123,8 +123,8 @@ static double expected_at(const AVFrame *frame, Recipe *recipe, int plane, int x
                       (double)(across * down);
     for (int i = 1; i < space.planes; i++)
         samples[i] = field_sample(frame, &space, i, block_x, block_y);
-    recipe(frame, plane ? x * across + (across - 1) / 2.0 : x,
-           top + space.fields * (down - 1) / 2.0, samples);
+    recipe(frame, block_x * across + (across - 1) / 2.0, top + space.fields * (down - 1) / 2.0,
+           samples);
     return av_clipd(samples[plane], 0, (1 << depth_of(frame)) - 1);
 }
 
@@ -162,9 +162,9 @@ static void eq_recipe(const AVFrame *frame, double x, double y, double samples[3
     }
     for (int i = 0; i < 3; i++) {
         const double scale = i ? codes : codes - (space.zeros[0] > 0 ? codes / 256 : 1);
-        const double value = fmax(eq[i ? 2 : 0] * (samples[i] / scale - 0.5) + 0.5 + !i * eq[1], 0);
+        double value = fmax(eq[i ? 2 : 0] * (samples[i] / scale - 0.5) + 0.5 + !i * eq[1], 0);
+        value = space.is_rgb || gammas[i] != 1 ? fmin(value, 1) : value;
         samples[i] = scale * (value + (pow(value, 1 / gammas[i]) - value) * eq[7]);
-        samples[i] = space.is_rgb ? fmin(samples[i], 255) : samples[i];
     }
     if (space.is_rgb) {
         to_rgb(&bt601, samples);
@@ -278,16 +278,18 @@ static void gains_recipe(const AVFrame *frame, double x, double y, double sample
     const Space space = space_of(frame);
     const double span = 16 << space.shift_x;
     const double left = floor(x / span) * span;
+    double before[3];
     double after[3];
     to_rgb(&space, samples);
     for (int i = 0; i < 3; i++) {
         const double first = gain_at(frame, i, left, y);
-        after[i] =
-            samples[i] * (first + (gain_at(frame, i, left + span, y) - first) * (x - left) / span);
+        const double gain = first + (gain_at(frame, i, left + span, y) - first) * (x - left) / span;
+        before[i] = av_clipd(samples[i], 0, 1);
+        after[i] = av_clipd(before[i] * gain, 0, 1);
     }
-    const double peak = space.planes > 1 ? fmin(FFMAX3(after[0], after[1], after[2]), 1) : 1;
+    const double peak = FFMAX3(after[0], after[1], after[2]);
     for (int i = 0; i < 3; i++)
-        samples[i] = av_clipd(after[i], peak - 6 * fmax(1 - samples[i], 0), fmax(samples[i], 1));
+        samples[i] += fmax(after[i], peak - 6 * (1 - before[i])) - before[i];
     from_rgb(&space, samples);
 }
 
