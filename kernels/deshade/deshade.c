@@ -31,11 +31,11 @@ static const AVOption options[] = {
 const Filter deshade_filter = {
     .name = "deshade",
     .summary = "Even out shadows, vignetting and slow colour casts",
-    .example = "deshade=sigma=10:strength=0.7",
+    .example = "deshade=sigma=3:strength=0.8",
     .notes = "It divides each channel by a wide blur of the background, which leaves out borders, "
-             "ink and dark objects. A page or a wall becomes as bright as its best lit part. A "
-             "busy picture keeps its mean level, and without sigma also its colours and most of "
-             "its light and shade.",
+             "ink and objects. A page or a wall becomes as bright as its best lit part. A busy "
+             "picture keeps its colours and most of its light and shade; give sigma, such as 3, to "
+             "have it flattened too.",
     .options = options,
     .options_size = sizeof(ShadeOptions),
     .run = run,

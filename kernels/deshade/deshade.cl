@@ -3,11 +3,13 @@
 
 #define DARKEST 0.02f
 #define MOST_GAIN 4.0f
+#define MOST_TINT 0.3f
 #define PAGE_SIGMA 1.0f
 #define BUSY_SIGMA 7.0f
 #define BUSY_STRENGTH 0.5f
 #define ROUGH 0.08f // a cell this far from the mean of two neighbours is no plain background
-#define JUMP 0.1f   // of the whole light: a cut
+#define INK 0.15f   // a cell this much darker than those around it
+#define JUMP 0.03f  // of the whole light: a cut
 // Nor is a cell that is this much darker, brighter or more coloured than a wide blur.
 #define WIDE_SIGMA 5.0f
 #define DARK_OBJECT 0.45f
@@ -115,23 +117,58 @@ INLINE float plainness(local Map lumas, int cell)
     return below((fabs(across) + fabs(down)) / 2, ROUGH);
 }
 
-// How much the picture is a page or a wall: mostly plain. Also weighs its cells.
+// The greatest of the nine cells around each, negated.
+INLINE void spread_and_negate(const local Map source, local Map target)
+{
+    barrier(CLK_LOCAL_MEM_FENCE);
+    EACH_OWN (i) {
+        float most = -FLT_MAX;
+        UNROLL
+        for (int k = 0; k < 9; k++) {
+            const int x = OWN_CELL(i) % SIDE + k % 3 - 1, y = OWN_CELL(i) / SIDE + k / 3 - 1;
+            most = MOST(most, source[CLAMP(y, 0, SIDE - 1)][CLAMP(x, 0, SIDE - 1)]);
+        }
+        AT(target, OWN_CELL(i)) = -most;
+    }
+}
+
+// Weighs the cells, and tells how much the picture is a page or a wall: mostly pale and plain,
+// once the ink that fills whole cells is closed over. A blue sky is not.
 INLINE float weigh_cells(const global Survey *survey, const float3 *values, float *weights,
                          local Maps *maps, local float4 *scratch)
 {
     EACH_OWN (i)
         AT(maps->weights, OWN_CELL(i)) = luma_of(values[i]);
+    spread_and_negate(maps->weights, maps->channels[0]);
+    spread_and_negate(maps->channels[0], maps->weights);
     barrier(CLK_LOCAL_MEM_FENCE);
     float4 sums = 1e-6f;
     EACH_OWN (i) {
         const float lit = ramp(most_of(survey->cells[OWN_CELL(i)].top.xyz), 0.06f, 0.12f);
         const float usable = in_picture(survey, OWN_CELL(i)) * lit;
         const float plain = plainness(maps->weights, OWN_CELL(i));
-        weights[i] = usable * (0.03f + 0.97f * plain);
-        sums.xy += (float2)(plain, 1) * usable;
+        const float ink = AT(maps->weights, OWN_CELL(i)) - luma_of(values[i]);
+        weights[i] = usable * (0.03f + 0.97f * plain) * below(ink, INK);
+        const float3 top = survey->cells[OWN_CELL(i)].top.xyz;
+        const float pale = ramp(least_of(top) / MOST(most_of(top), DARKEST), 0.45f, 0.55f);
+        sums.xy += (float2)(plain * (ink > INK ? 1 : pale), 1) * usable;
     }
     sums = sum_all(sums, scratch);
-    return ramp(sums.x / sums.y, 0.65f, 0.85f);
+    return ramp(sums.x / sums.y, 0.76f, 0.88f);
+}
+
+// Whether the light has changed all at once, as where one page follows another. `lags` are how far
+// the smoothed gains lie from those wanted.
+INLINE bool has_jumped(const float *lags, const float *changes, const float *weights,
+                       local float4 *scratch)
+{
+    float4 sums = 1e-9f;
+    EACH_OWN (i)
+        sums += (float4)(lags[i], lags[i] * lags[i], lags[i] * changes[i], 1) * weights[i];
+    sums = sum_all(sums, scratch);
+    sums /= sums.w;
+    const float variance = sums.y - sums.x * sums.x;
+    return variance > JUMP * JUMP && sums.z > 0.7f * variance;
 }
 
 // The light that all cells are brought to: on a page the best, and else halfway to that from
@@ -175,7 +212,8 @@ JUDGE_KERNEL
         const float3 top = survey->cells[OWN_CELL(i)].top.xyz;
         values[i] = native_log(MOST(top, DARKEST)) - middle;
     }
-    const float page = weigh_cells(survey, values, weights, &room.maps, scratch);
+    const float plain = weigh_cells(survey, values, weights, &room.maps, scratch);
+    const float page = knobs.x > 0 ? 1 : plain;
     const float sigma = knobs.x > 0 ? knobs.x : BUSY_SIGMA + (PAGE_SIGMA - BUSY_SIGMA) * page;
     for (int round = 0; round < 2; round++) {
         blur(&room.maps, values, weights, round ? sigma : MOST(sigma, WIDE_SIGMA));
@@ -189,19 +227,23 @@ JUDGE_KERNEL
     }
 
     const float3 target = find_target(values, weights, page, scratch, &slot);
-    const float trust = knobs.x > 0 ? 1 : page, limit = native_log(MOST_GAIN);
-    float4 states[SHARE], lags = 1e-9f;
+    const float limit = native_log(MOST_GAIN);
+    const float unit = MOST(change.before.w, DARKEST) / MOST(change.now.w, DARKEST);
+    float4 states[SHARE];
+    float lags[SHARE], changes[SHARE];
     EACH_OWN (i) {
         const float3 wanted = target - values[i];
-        const float3 shade = wanted * trust + luma_of(wanted) * BUSY_STRENGTH * (1 - trust);
+        const float lift = luma_of(wanted);
+        const float3 tint = CLAMP(wanted - lift, -MOST_TINT, MOST_TINT);
+        const float3 shade = (lift + tint) * page + lift * BUSY_STRENGTH * (1 - page);
         values[i] = CLAMP(shade, -limit, limit);
         states[i] = change.is_cut ? 0 : MEMORY(before)->own[OWN_CELL(i)];
-        const float3 lag = states[i].xyz - values[i];
-        lags.xy += (float2)(luma_of(lag * lag), 1) * weights[i];
+        lags[i] = luma_of(states[i].xyz - values[i]);
+        const float earlier = change.is_cut ? 1 : MEMORY(before)->means[OWN_CELL(i)].w;
+        const float now = survey->cells[OWN_CELL(i)].mean.w;
+        changes[i] = native_log(unit * MOST(now, DARKEST) / MOST(earlier, DARKEST));
     }
-    lags = sum_all(lags, scratch);
-    const float lag = native_sqrt(lags.x / lags.y);
-    const float frames = lag > JUMP ? 0 : knobs.z;
+    const float frames = has_jumped(lags, changes, weights, scratch) && page > 0.5f ? 0 : knobs.z;
     EACH_OWN (i) {
         const float4 state = follow(states[i], values[i], 1, frames);
         MEMORY(memory)->own[OWN_CELL(i)] = state;

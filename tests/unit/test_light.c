@@ -404,7 +404,7 @@ static void each_filter_runs_on_two_frames(void **state)
     seed_random(1);
     for (; clip.count < 2; clip.count++)
         clip.inputs[clip.count] = random_frame(AV_PIX_FMT_YUV420P, 21, 7, PATTERN_NOISE);
-    filter_clip(test_device(0), "deflicker=mode=median,whitebalance=0,deshade=0:0", &clip);
+    filter_clip(test_device(0), "deflicker=mode=median,whitebalance=0:enable=n,deshade=0:0", &clip);
     assert_frames_equal(clip.results[1], clip.inputs[1]);
     free_clip(&clip);
 }
