@@ -1,5 +1,7 @@
 // More arithmetic on `reals`, for filters that weigh pixels by their likeness.
 
+#define NO_UNROLL _Pragma("nounroll")
+
 #if WIDE
 #define LANE_NUMBERS (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
 #define as_reals as_float16
@@ -48,8 +50,9 @@ INLINE reals load_nearest(const global uchar *row, int x, int width)
     if (x >= 0 && x + REALS <= width)
         return TO(reals, TO(wholes, *(const global unaligned_pixels *)(row + x * PIXEL_BYTES)));
     reals values = 0;
-    _Pragma("nounroll") for (int lane = 0; lane < REALS; lane++) values[lane] =
-        ((const global pixel *)row)[CLAMP(x + lane, 0, width - 1)];
+    NO_UNROLL
+    for (int lane = 0; lane < REALS; lane++)
+        values[lane] = ((const global pixel *)row)[CLAMP(x + lane, 0, width - 1)];
     return values;
 #else
     return load_reals(row, CLAMP(x, 0, width - 1), PIXEL_BYTES);

@@ -42,8 +42,9 @@ CELL_KERNEL shrink(INPUT(source), INPUT(peaks), INPUT(amplitudes), INPUT(counts)
         float sum = 0;
         for (int i = 0; i < block.y; i++) {
             uint row = 0;
-            _Pragma("nounroll") for (int j = 0; j < block.x; j++) row +=
-                PIXEL_AT(source, left + j, top + i);
+            NO_UNROLL
+            for (int j = 0; j < block.x; j++)
+                row += PIXEL_AT(source, left + j, top + i);
             sum += row;
         }
         float mean = sum / (block.x * block.y);

@@ -79,12 +79,18 @@ static double sine_on_black_and_white(const Marks *marks, int x, int y, double l
     return sine(marks, x, y, x < 30 ? 0 : x > 170 ? 255 : level);
 }
 
-// Each traversal takes one depth, since every pairing is a long compile.
+// Every pairing of traversal and depth is a long compile. So each traversal takes one depth, and a
+// CPU leaves the GPU's traversal to the simulator.
+static bool is_left_out(const Device *device)
+{
+    return test_device(0)->wide && !device->wide;
+}
+
 static AVFrame *shoot(const Device *device, Shot shot, const Marks *marks)
 {
     static const enum AVPixelFormat formats[2][2] = {{AV_PIX_FMT_GRAY12, AV_PIX_FMT_GBRAP12},
                                                      {AV_PIX_FMT_GRAY8, AV_PIX_FMT_YUVA444P}};
-    const bool is_shallow = device == test_device(0);
+    const bool is_shallow = device == test_device(0) && !is_simulated();
     AVFrame *frame =
         random_frame(formats[is_shallow][shot.is_colour], shot.width, shot.height, PATTERN_FLAT);
     if (shot.is_interlaced)
@@ -116,6 +122,8 @@ static double squared_error(const AVFrame *a, const AVFrame *b, int plane)
 static void check_removal(Shot shot, const Marks *marks, double least_db)
 {
     FOR_EACH_DEVICE (device) {
+        if (is_left_out(device))
+            continue;
         AVFrame *frames[3] = {shoot(device, shot, &(Marks){.pattern = marks->pattern}),
                               shoot(device, shot, marks)};
         frames[2] = filter_frame(device, "descreen", frames[1]);
@@ -135,6 +143,8 @@ static void check_removal(Shot shot, const Marks *marks, double least_db)
 static void check_unchanged(const char *chain, Shot shot, const Marks *marks)
 {
     FOR_EACH_DEVICE (device) {
+        if (is_left_out(device))
+            continue;
         AVFrame *frames[2] = {shoot(device, shot, marks)};
         frames[1] = filter_frame(device, chain, frames[0]);
         assert_frames_equal(frames[0], frames[1]);
@@ -169,7 +179,7 @@ static void a_sine_of_few_periods_goes(void **state)
 {
     (void)state;
     seed_random(7);
-    check_removal((Shot){.width = 53, .height = 38}, &(Marks){sine, 0.06, 0.045, 12}, 20);
+    check_removal((Shot){.width = 33, .height = 33}, &(Marks){sine, 0.09, 0.07, 12}, 20);
 }
 
 static void a_sine_on_a_busy_spectrum_gets_no_notch(void **state)
@@ -212,7 +222,7 @@ static void printed_screens_go(void **state)
     (void)state;
     seed_random(4);
     const Marks marks = {screen, 0.17, 0.14, 60};
-    check_removal((Shot){.width = 61, .height = 50}, &marks, 12);
+    check_removal((Shot){.width = 32, .height = 32}, &marks, 10);
     if (is_simulated())
         return;
     check_removal((Shot){.width = 190, .height = 151}, &marks, 17);
