@@ -13,3 +13,9 @@
 
 #define DIVIDE_UP(value, step) (((value) + (step)-1) / (step))
 #define DISTANCE(a, b) MOST((a) - (b), (b) - (a))
+
+// Beyond its ends, a line of `size` goes on as its mirror image, once.
+INLINE int mirrored(int at, int size)
+{
+    return CLAMP(at < 0 ? -1 - at : at < size ? at : 2 * size - 1 - at, 0, size - 1);
+}

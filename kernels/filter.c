@@ -14,6 +14,7 @@
     F(descreen) \
     F(deshade) \
     F(eq) \
+    F(denoise) \
     F(equalize) \
     F(gblur) \
     F(iir) \

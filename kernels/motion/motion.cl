@@ -69,7 +69,7 @@ INLINE int difference(const WindowRow *window, const global uchar *other, int pi
 // Where between its neighbours the least of three differences lies.
 INLINE int between_pixels(int before, int at, int after)
 {
-    const float slope = MOST(before, after) - at + STEP_PRICE + at / 16;
+    const float slope = MOST(before, after) - at + STEP_PRICE + at / 24;
     return CLAMP((int)rint(0.5f * SUBPIXELS * (before - after) / MOST(slope, 1.0f)), -SUBPIXELS / 2,
                  SUBPIXELS / 2 - 1);
 }
@@ -112,7 +112,7 @@ CELL_KERNEL match_blocks(INPUT(level), int frame_bytes, SHARED(parents), SHARED(
                                     (vector.x == best.x && vector.y == best.y)))
                 continue;
             const int sum = DIFFERENCE_AT(vector);
-            if (sum + (i < 4 ? STEP_PRICE + sum / 64 : 0) < lowest)
+            if (sum + (i < 4 ? STEP_PRICE + sum / 24 : 0) < lowest)
                 best = vector, lowest = sum;
         }
 
@@ -130,12 +130,15 @@ CELL_KERNEL match_blocks(INPUT(level), int frame_bytes, SHARED(parents), SHARED(
             const int sum = LEAST(across, down);
             const int2 next = best + (across <= down ? (int2)(sums.x < sums.y ? -1 : 1, 0)
                                                      : (int2)(0, sums.z < sums.w ? -1 : 1));
-            if (!steps || sum + STEP_PRICE + sum / 64 >= lowest || next.x < least.x ||
+            if (!steps || sum + STEP_PRICE + sum / 24 >= lowest || next.x < least.x ||
                 next.y < least.y || next.x > most.x || next.y > most.y)
                 break;
             best = next, lowest = sum;
         }
         best = best * SUBPIXELS + fraction;
+        // So little is mostly an error, which would blur what is at rest.
+        if (best.x * best.x + best.y * best.y <= 5)
+            best = 0;
         ((global short2 *)row_at(field, row))[column] = (short2)(best.x, best.y);
     }
 }

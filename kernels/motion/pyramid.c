@@ -1,8 +1,8 @@
 #include "pyramid.h"
 
-extern const char pyramid_cl[];
+extern const char cells_cl[], pyramid_cl[];
 
-static const ProgramSource source = {"pyramid", {pyramid_cl}, NULL};
+static const ProgramSource source = {"pyramid", {cells_cl, pyramid_cl}, NULL};
 
 static const Kernel *pyramid_kernel(Pass *pass, const char *entry, int depth)
 {
@@ -37,7 +37,6 @@ static Plane with_margin_rows(const Plane *level, int frames)
 Pyramid pyramid_make(Pass *pass, const View views[], int count, int spare, int levels)
 {
     const Pyramid pyramid = lay_out(pass, views->planes[0].shape, count, spare, levels);
-    const int depth = views->planes[0].depth;
     for (int i = 0; i < count; i++) {
         const Plane *planes = views[i].planes;
         const cl_int is_rgb = views[i].is_rgb;
@@ -45,7 +44,7 @@ Pyramid pyramid_make(Pass *pass, const View views[], int count, int spare, int l
         level.shape.offset += i * pyramid.frame_bytes;
         const Plane rows = with_margin_rows(&level, 1);
 
-        pass_launch_pixels(pass, pyramid_kernel(pass, "make_gray", depth), &rows,
+        pass_launch_pixels(pass, pyramid_kernel(pass, "make_gray", planes->depth), &rows,
                            ARGS(ARG_PLANE(&planes[0]), ARG_PLANE(&planes[is_rgb ? 1 : 0]),
                                 ARG_PLANE(&planes[is_rgb ? 2 : 0]), ARG_PLANE(&level),
                                 ARG(is_rgb)));
@@ -53,7 +52,7 @@ Pyramid pyramid_make(Pass *pass, const View views[], int count, int spare, int l
     for (int i = 1; i < levels; i++) {
         const Plane *level = &pyramid.levels[i];
         const Plane rows = with_margin_rows(level, count);
-        pass_launch_pixels(pass, pyramid_kernel(pass, "halve", depth), &rows,
+        pass_launch_pixels(pass, pyramid_kernel(pass, "halve", 8), &rows,
                            ARGS(ARG_PLANE(level - 1), ARG_PLANE(level), ARG(pyramid.frame_bytes)));
     }
     return pyramid;

@@ -1,10 +1,5 @@
 // Fills the levels of a pyramid, and their margins. A work-item takes EACH_ROWS rows.
 
-INLINE int mirrored(int at, int size)
-{
-    return CLAMP(at < 0 ? -1 - at : at < size ? at : 2 * size - 1 - at, 0, size - 1);
-}
-
 // Stores `value`, which depends on `x` and `y`, in the rows from `top` on.
 #define FILL_ROWS(level, top, value)                                                               \
     GPU_UNROLL                                                                                     \

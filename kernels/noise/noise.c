@@ -22,6 +22,12 @@ static const Kernel *noise_kernel(Pass *pass, const char *entry, int depth, int 
 
 Plane estimate_noise(Pass *pass, const Plane *plane, const Plane *borders, cl_int2 range)
 {
+    return estimate_noise_from(pass, plane, borders, range, 1 / 6.0f);
+}
+
+Plane estimate_noise_from(Pass *pass, const Plane *plane, const Plane *borders, cl_int2 range,
+                          float share)
+{
     const int group = pass_is_wide(pass) ? 1 : 128;
     const cl_int2 grid = {{FFMIN(plane->shape.width / BLOCK, MOST_ACROSS),
                            FFMIN(plane->shape.height / BLOCK, MOST_DOWN)}};
@@ -35,6 +41,6 @@ Plane estimate_noise(Pass *pass, const Plane *plane, const Plane *borders, cl_in
                     ARGS(ARG_PLANE(plane), ARG_PLANE(borders ? borders : plane), ARG(has_borders),
                          ARG_PLANE(&energies), ARG(grid), ARG(range)));
     pass_launch(pass, noise_kernel(pass, "average_flattest", plane->depth, group), group, 1,
-                ARGS(ARG_PLANE(&energies), ARG(count), ARG_PLANE(&noise)));
+                ARGS(ARG_PLANE(&energies), ARG(count), ARG(share), ARG_PLANE(&noise)));
     return noise;
 }

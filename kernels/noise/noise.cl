@@ -1,9 +1,8 @@
 // Choosing blocks for their low energy would bias that energy. So a block's DCT is dealt into two
 // halves, like the squares of a chessboard: each half chooses the blocks whose other half counts.
 
-#define FLATTEST 6 // one block in this many counts
-#define FEWEST 16  // but no fewer than these
-#define OUTLIER 6  // times the energy of the half that chose it: a line that only one half sees
+#define FEWEST 16 // blocks that count
+#define OUTLIER 6 // times the energy of the half that chose it: a line that only one half sees
 #define CLIPPED_PIXELS 8 // of a block
 #define ROUNDING (1 / 12.0f)
 #define LEFT_OUT INFINITY
@@ -119,7 +118,7 @@ INLINE float2 find_limits(const float2 *totals, float wanted, local float4 *scra
     return as_float2(low + (1 << 18));
 }
 
-KERNEL(GROUP, 1) average_flattest(INPUT(energies), int count, OUTPUT(noise))
+KERNEL(GROUP, 1) average_flattest(INPUT(energies), int count, float share, OUTPUT(noise))
 {
     local float4 scratch[GROUP_SCRATCH];
     const global float8 *blocks = (const global float8 *)PLANE(energies).start;
@@ -131,7 +130,7 @@ KERNEL(GROUP, 1) average_flattest(INPUT(energies), int count, OUTPUT(noise))
     // A few constant blocks are a caption or a matte; many are a picture without noise.
     const float4 census = count_below(totals, (float4)(FLT_MIN, LEFT_OUT, 0, 0), scratch);
     const float ignored = 3 * census.x < census.y ? census.x : 0;
-    const float wanted = LEAST(MOST((census.y - ignored) / FLATTEST, FEWEST), census.y - ignored);
+    const float wanted = LEAST(MOST((census.y - ignored) * share, FEWEST), census.y - ignored);
     const float2 limits = find_limits(totals, ignored + wanted, scratch);
 
     float4 even = 0, odd = 0; // the sums for each band, and the count

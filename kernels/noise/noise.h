@@ -19,4 +19,9 @@ enum {
 // much of the plane, and the `borders` that find_borders() gave for this plane, which may be NULL.
 Plane estimate_noise(Pass *pass, const Plane *plane, const Plane *borders, cl_int2 range);
 
+// The same from the flattest `share` of the blocks. A larger one sees noise that spares some
+// blocks, as a codec's does, but also more of the picture.
+Plane estimate_noise_from(Pass *pass, const Plane *plane, const Plane *borders, cl_int2 range,
+                          float share);
+
 #endif

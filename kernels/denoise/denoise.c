@@ -1,0 +1,203 @@
+#include "/tmp/tune.h"
+#include "filter.h"
+#include "histogram/borders.h"
+#include "motion/motion.h"
+#include "motion/scene.h"
+#include "noise/noise.h"
+
+extern const char cells_cl[], reals_cl[], denoise_predict_cl[], denoise_levels_cl[], dct_cl[], noise_levels_cl[], block_lanes_cl[],
+    denoise_cl[];
+
+static const ProgramSource predicting = {
+    "denoise_predict", {cells_cl, motion_field_cl, denoise_predict_cl}, NULL};
+static const ProgramSource levelling = {"denoise_levels", {noise_levels_cl, denoise_levels_cl}, NULL};
+static const ProgramSource filtering = {"denoise", {reals_cl, dct_cl, block_lanes_cl, noise_levels_cl, denoise_cl}, NULL};
+
+enum {
+    STATE_DEPTH = 16,
+    STEP = 4, // between blocks of 8x8
+    LEVEL_FLOATS = 32,
+    WIDE_LANES = 16,
+    GPU_LANES = 32,
+};
+
+typedef struct DenoiseOptions {
+    OptionsHeader header;
+    float sigma, strength;
+    int temporal, planes;
+} DenoiseOptions;
+
+// What one plane of one field remembers.
+typedef struct Memory {
+    Plane state; // the mean over time
+    Plane tracks; // a Track, of denoise.cl, for each block
+    Plane levels; // of noise_levels.cl
+} Memory;
+
+typedef struct Job {
+    const DenoiseOptions *options;
+    const Plane *input, *output;
+    Memory next;
+    const Memory *last; // NULL on a first frame; then so are the next two
+    const Plane *vectors, *link;
+    cl_int2 shift, range;
+} Job;
+
+// A plane in the carry's next bytes.
+static Plane take_rows(const Plane *carry, int *used_bytes, int width, int height, int depth)
+{
+    Plane part = *carry;
+    part.depth = depth;
+    part.shape = (PlaneShape){*used_bytes, FFALIGN(width * depth / 8, ROW_ALIGNMENT), width, height};
+    *used_bytes += part.shape.pitch * height;
+    return part;
+}
+
+static int lay_out(const Plane *carry, const Picture *picture, Memory memories[2][3])
+{
+    int bytes = 0;
+    const int fields = picture_fields(picture);
+    for (int field = 0; field < fields; field++) {
+        const View view = picture_view(picture, field, fields);
+        for (int i = 0; i < view.count; i++) {
+            const PlaneShape *shape = &view.planes[i].shape;
+            Memory *memory = &memories[field][i];
+            memory->state = take_rows(carry, &bytes, shape->width, shape->height, STATE_DEPTH);
+            memory->tracks = take_rows(carry, &bytes, divide_up(shape->width, STEP),
+                                       divide_up(shape->height, STEP), 32);
+            memory->levels = take_rows(carry, &bytes, LEVEL_FLOATS, 1, 32);
+        }
+    }
+    return bytes;
+}
+
+static void set_levels(Pass *pass, const Job *job, const Plane *residual)
+{
+    const DenoiseOptions *options = job->options;
+    const Plane *next = &job->next.levels;
+    Plane spatial = *next;
+    Plane calm = *next;
+    Plane usual = *next;
+    if (options->sigma == 0) {
+        const Plane borders = find_borders(pass, job->input, job->range);
+        const cl_int2 all = {{0, (1 << residual->depth) - 1}};
+        spatial = estimate_noise(pass, job->input, &borders, job->range);
+        if (job->last) {
+            calm = estimate_noise(pass, residual, &borders, all);
+            usual = estimate_noise_from(pass, residual, &borders, all, 0.6f);
+        }
+    }
+    const cl_int has_past = job->last != NULL;
+    const cl_float level = (float)(1 << (job->input->depth - 8));
+    pass_launch(pass, pass_kernel(pass, &levelling, NULL, "set_levels", "-DDEPTH=8"), 1, 1,
+                ARGS(ARG_PLANE(&spatial), ARG_PLANE(&calm), ARG_PLANE(&usual),
+                     ARG_PLANE(has_past ? &job->last->levels : next),
+                     ARG_PLANE(has_past ? job->link : next), ARG(has_past), ARG_PLANE(next),
+                     ARG(options->sigma), ARG(options->strength), ARG(level)));
+}
+
+static void denoise_plane(Pass *pass, const Job *job)
+{
+    const PlaneShape *shape = &job->input->shape;
+    const int depth = job->input->depth;
+    const int lanes = pass_is_wide(pass) ? WIDE_LANES : GPU_LANES;
+    const int strips = divide_up(shape->width, STEP * (lanes - 1));
+    // A margin of one motion block all round, and room for the last strip's idle lanes to read.
+    const int columns = divide_up(shape->width, MOTION_BLOCK) + 2;
+    const int rows = divide_up(shape->height, MOTION_BLOCK) + 2;
+    const Plane pairs = pass_scratch(pass, columns * MOTION_BLOCK, rows * MOTION_BLOCK + 4, 32);
+    const Plane tracks = pass_scratch(pass, 2 * columns, 2 * rows + 1, 32);
+    const Plane residual = pass_scratch(pass, shape->width, shape->height, depth);
+    const Memory *last = job->last ? job->last : &job->next;
+    const cl_int has_past = job->last != NULL;
+    pass_launch_cells(pass, pass_kernel(pass, &predicting, NULL, "predict", "-DDEPTH=%d", depth),
+                      columns, rows,
+                      ARGS(ARG_PLANE(job->input), ARG_PLANE(&last->state), ARG_PLANE(&last->tracks),
+                           ARG_PLANE(has_past ? job->vectors : job->input), ARG(job->shift),
+                           ARG_PLANE(has_past ? job->link : job->input), ARG(has_past),
+                           ARG_PLANE(&pairs), ARG_PLANE(&tracks), ARG_PLANE(&residual)));
+    set_levels(pass, job, &residual);
+    const cl_int run = pass_is_wide(pass) ? (int)TUNE(RUNW, 24) : (int)TUNE(RUN, 8);
+    pass_launch(pass, pass_kernel(pass, &filtering, NULL, "filter_blocks", "-DDEPTH=%d", depth),
+                strips * (pass_is_wide(pass) ? 1 : lanes), divide_up(shape->height, STEP * run),
+                ARGS(ARG_PLANE(&pairs), ARG_PLANE(&tracks), ARG_PLANE(&job->next.levels),
+                     ARG_PLANE(job->output), ARG_PLANE(&job->next.state),
+                     ARG_PLANE(&job->next.tracks), ARG(run)));
+}
+
+static Motion follow(Pass *pass, const View *view, const Memory last[3])
+{
+    View views[2] = {*view, *view};
+    for (int i = 0; i < view->count; i++)
+        views[1].planes[i] = last[i].state;
+    const Pyramid pyramid = pyramid_make(pass, views, 2, 0, motion_levels(view));
+    return block_motion(pass, &pyramid);
+}
+
+static void run(Pass *pass, const void *untyped, FilterFrames *frames)
+{
+    const DenoiseOptions *options = untyped;
+    const Picture *input = frames->input;
+    const int fields = picture_fields(input);
+    Memory last[2][3];
+    Memory next[2][3];
+    const int bytes = lay_out(&(Plane){0}, input, next);
+    // The carry's height tells the next frame what it holds.
+    const int content = fields + 2 * options->planes;
+    const Plane carry = filter_carry(pass, frames, divide_up(bytes, content), content, 8);
+    lay_out(&carry, input, next);
+    const bool has_past = options->temporal && frames->carried && frames->carried->shape.height == content;
+    if (has_past)
+        lay_out(frames->carried, input, last);
+
+    for (int field = 0; field < fields; field++) {
+        const Block *field_mark = pass->scratch;
+        const View from = picture_view(input, field, fields);
+        const View to = picture_view(frames->output, field, fields);
+        const Plane link = pass_scratch(pass, 2, 1, 32);
+        Motion motion = {0};
+        if (has_past) {
+            compare_frames(pass, picture_view(frames->past[0], field, fields).planes, from.planes, &link);
+            motion = follow(pass, &from, last[field]);
+        }
+        for (int i = 0; i < from.count && from.planes[i].shape.height; i++) {
+            const Block *mark = pass->scratch;
+            // Motion needs the state of brightness, even if that is not shown.
+            const bool is_chroma = i && !from.is_rgb;
+            if (is_chroma && !(options->planes >> i & 1))
+                continue;
+            denoise_plane(pass, &(Job){options, &from.planes[i], &to.planes[i], next[field][i],
+                                       has_past ? &last[field][i] : NULL, motion.levels, &link,
+                                       i ? from.chroma_shift : (cl_int2){{0, 0}},
+                                       is_chroma ? (cl_int2){{0, (1 << from.planes[i].depth) - 1}} : frame_code_range(input->frame)});
+            pass_drop_scratch(pass, mark);
+        }
+        pass_drop_scratch(pass, field_mark);
+    }
+    for (int i = 0; i < input->plane_count; i++)
+        if (i >= picture_view(input, 0, 1).count || !(options->planes >> i & 1))
+            pass_copy_plane(pass, &input->planes[i], &frames->output->planes[i]);
+}
+
+static const AVOption options[] = {
+    FILTER_OPTION(DenoiseOptions, sigma, "sigma", FLOAT, {.dbl = 0}, 0, 100,
+                  "the noise's standard deviation; 0 measures it, and its coarseness, in each plane"),
+    FILTER_OPTION(DenoiseOptions, strength, "strength", FLOAT, {.dbl = 1}, 0.1, 4,
+                  "a factor on the noise that is assumed"),
+    FILTER_OPTION(DenoiseOptions, temporal, "temporal", BOOL, {.i64 = 1}, 0, 1,
+                  "whether earlier frames help"),
+    FILTER_OPTION(DenoiseOptions, planes, "planes", INT, {.i64 = 7}, 0, 7,
+                  "planes to filter, as a sum: 1 Y or G, 2 U or B, 4 V or R"),
+    {0},
+};
+
+const Filter denoise_filter = {
+    .name = "denoise",
+    .summary = "Remove noise and grain, with the help of earlier frames",
+    .example = "denoise=strength=0.8",
+    .notes = "It looks at no later frame, so it adds no delay to a camera.",
+    .options = options,
+    .options_size = sizeof(DenoiseOptions),
+    .past = 1,
+    .run = run,
+};
