@@ -11,10 +11,10 @@
     F(convolution) \
     F(deblur) \
     F(deflicker) \
+    F(denoise) \
     F(descreen) \
     F(deshade) \
     F(eq) \
-    F(denoise) \
     F(equalize) \
     F(gblur) \
     F(iir) \

@@ -1,17 +1,18 @@
-#include "/tmp/tune.h"
 #include "filter.h"
 #include "histogram/borders.h"
 #include "motion/motion.h"
 #include "motion/scene.h"
 #include "noise/noise.h"
 
-extern const char cells_cl[], reals_cl[], denoise_predict_cl[], denoise_levels_cl[], dct_cl[], noise_levels_cl[], block_lanes_cl[],
-    denoise_cl[];
+extern const char cells_cl[], reals_cl[], denoise_predict_cl[], denoise_levels_cl[], dct_cl[],
+    noise_levels_cl[], block_lanes_cl[], denoise_cl[];
 
 static const ProgramSource predicting = {
     "denoise_predict", {cells_cl, motion_field_cl, denoise_predict_cl}, NULL};
-static const ProgramSource levelling = {"denoise_levels", {noise_levels_cl, denoise_levels_cl}, NULL};
-static const ProgramSource filtering = {"denoise", {reals_cl, dct_cl, block_lanes_cl, noise_levels_cl, denoise_cl}, NULL};
+static const ProgramSource levelling = {
+    "denoise_levels", {noise_levels_cl, denoise_levels_cl}, NULL};
+static const ProgramSource filtering = {
+    "denoise", {reals_cl, dct_cl, block_lanes_cl, noise_levels_cl, denoise_cl}, NULL};
 
 enum {
     STATE_DEPTH = 16,
@@ -19,6 +20,9 @@ enum {
     LEVEL_FLOATS = 32,
     WIDE_LANES = 16,
     GPU_LANES = 32,
+    // Rows of cells for a work-group, which filters one row of blocks more.
+    WIDE_RUN = 24,
+    GPU_RUN = 8,
 };
 
 typedef struct DenoiseOptions {
@@ -29,7 +33,7 @@ typedef struct DenoiseOptions {
 
 // What one plane of one field remembers.
 typedef struct Memory {
-    Plane state; // the mean over time
+    Plane state;  // the mean over time
     Plane tracks; // a Track, of denoise.cl, for each block
     Plane levels; // of noise_levels.cl
 } Memory;
@@ -48,7 +52,8 @@ static Plane take_rows(const Plane *carry, int *used_bytes, int width, int heigh
 {
     Plane part = *carry;
     part.depth = depth;
-    part.shape = (PlaneShape){*used_bytes, FFALIGN(width * depth / 8, ROW_ALIGNMENT), width, height};
+    part.shape =
+        (PlaneShape){*used_bytes, FFALIGN(width * depth / 8, ROW_ALIGNMENT), width, height};
     *used_bytes += part.shape.pitch * height;
     return part;
 }
@@ -117,7 +122,7 @@ static void denoise_plane(Pass *pass, const Job *job)
                            ARG_PLANE(has_past ? job->link : job->input), ARG(has_past),
                            ARG_PLANE(&pairs), ARG_PLANE(&tracks), ARG_PLANE(&residual)));
     set_levels(pass, job, &residual);
-    const cl_int run = pass_is_wide(pass) ? (int)TUNE(RUNW, 24) : (int)TUNE(RUN, 8);
+    const cl_int run = pass_is_wide(pass) ? WIDE_RUN : GPU_RUN;
     pass_launch(pass, pass_kernel(pass, &filtering, NULL, "filter_blocks", "-DDEPTH=%d", depth),
                 strips * (pass_is_wide(pass) ? 1 : lanes), divide_up(shape->height, STEP * run),
                 ARGS(ARG_PLANE(&pairs), ARG_PLANE(&tracks), ARG_PLANE(&job->next.levels),
@@ -146,7 +151,8 @@ static void run(Pass *pass, const void *untyped, FilterFrames *frames)
     const int content = fields + 2 * options->planes;
     const Plane carry = filter_carry(pass, frames, divide_up(bytes, content), content, 8);
     lay_out(&carry, input, next);
-    const bool has_past = options->temporal && frames->carried && frames->carried->shape.height == content;
+    const bool has_past =
+        options->temporal && frames->carried && frames->carried->shape.height == content;
     if (has_past)
         lay_out(frames->carried, input, last);
 
@@ -157,7 +163,8 @@ static void run(Pass *pass, const void *untyped, FilterFrames *frames)
         const Plane link = pass_scratch(pass, 2, 1, 32);
         Motion motion = {0};
         if (has_past) {
-            compare_frames(pass, picture_view(frames->past[0], field, fields).planes, from.planes, &link);
+            compare_frames(pass, picture_view(frames->past[0], field, fields).planes, from.planes,
+                           &link);
             motion = follow(pass, &from, last[field]);
         }
         for (int i = 0; i < from.count && from.planes[i].shape.height; i++) {
@@ -169,7 +176,8 @@ static void run(Pass *pass, const void *untyped, FilterFrames *frames)
             denoise_plane(pass, &(Job){options, &from.planes[i], &to.planes[i], next[field][i],
                                        has_past ? &last[field][i] : NULL, motion.levels, &link,
                                        i ? from.chroma_shift : (cl_int2){{0, 0}},
-                                       is_chroma ? (cl_int2){{0, (1 << from.planes[i].depth) - 1}} : frame_code_range(input->frame)});
+                                       is_chroma ? (cl_int2){{0, (1 << from.planes[i].depth) - 1}}
+                                                 : frame_code_range(input->frame)});
             pass_drop_scratch(pass, mark);
         }
         pass_drop_scratch(pass, field_mark);
@@ -180,8 +188,9 @@ static void run(Pass *pass, const void *untyped, FilterFrames *frames)
 }
 
 static const AVOption options[] = {
-    FILTER_OPTION(DenoiseOptions, sigma, "sigma", FLOAT, {.dbl = 0}, 0, 100,
-                  "the noise's standard deviation; 0 measures it, and its coarseness, in each plane"),
+    FILTER_OPTION(
+        DenoiseOptions, sigma, "sigma", FLOAT, {.dbl = 0}, 0, 100,
+        "the noise's standard deviation; 0 measures it, and its coarseness, in each plane"),
     FILTER_OPTION(DenoiseOptions, strength, "strength", FLOAT, {.dbl = 1}, 0.1, 4,
                   "a factor on the noise that is assumed"),
     FILTER_OPTION(DenoiseOptions, temporal, "temporal", BOOL, {.i64 = 1}, 0, 1,

@@ -4,7 +4,8 @@
 // Blocks are compared with some of their surroundings, so that dust and noise mislead them less.
 #define WINDOW 16
 #define MOST_VECTOR 4000
-#define STEP_PRICE 24 // a vector changes only for this much, plus a share of the difference
+#define FIRST_STRIDE 2 // between the vectors that the coarsest level starts from
+#define STEP_PRICE 24  // a vector changes only for this much, plus a share of the difference
 
 #if WIDE
 typedef uchar16 UNALIGNED WindowRow;
@@ -74,6 +75,30 @@ INLINE int between_pixels(int before, int at, int after)
                  SUBPIXELS / 2 - 1);
 }
 
+INLINE int priced(int difference)
+{
+    return difference + STEP_PRICE + difference / 24;
+}
+
+INLINE bool is_same(int2 a, int2 b)
+{
+    return a.x == b.x && a.y == b.y;
+}
+
+// One of the four nearest blocks' on the coarser level, in this level's pixels.
+INLINE int2 parent_vector(Plane parents, int column, int row, int which)
+{
+    const int2 side = (int2)(which & 1 ? column % 2 * 2 - 1 : 0, which & 2 ? row % 2 * 2 - 1 : 0);
+    return (fine_vector(parents, column / 2 + side.x, row / 2 + side.y) + 2) >> 2;
+}
+
+// One of the eight neighbours of 0.
+INLINE int2 around(int which)
+{
+    which += which > 3;
+    return (int2)(which % 3 - 1, which / 3 - 1);
+}
+
 CELL_KERNEL match_blocks(INPUT(level), int frame_bytes, SHARED(parents), SHARED(field),
                          int field_bytes, int others, int has_parent, int is_finest)
 {
@@ -100,19 +125,18 @@ CELL_KERNEL match_blocks(INPUT(level), int frame_bytes, SHARED(parents), SHARED(
 
         int2 best = 0, first = 0;
         int lowest = INT_MAX / 2;
-        for (int i = has_parent ? 0 : 4; i < 5; i++) {
-            const int2 side = (int2)(i & 1 ? column % 2 * 2 - 1 : 0, i & 2 ? row % 2 * 2 - 1 : 0);
+        for (int i = 0, last = has_parent ? 4 : 8; i <= last; i++) {
             int2 vector = 0;
-            if (i < 4)
-                vector = (fine_vector(parents, column / 2 + side.x, row / 2 + side.y) + 2) >> 2;
+            if (i < last)
+                vector =
+                    has_parent ? parent_vector(parents, column, row, i) : around(i) * FIRST_STRIDE;
             vector = CLAMP(vector, least, most);
             if (i == 0)
                 first = vector;
-            else if (has_parent && ((vector.x == first.x && vector.y == first.y) ||
-                                    (vector.x == best.x && vector.y == best.y)))
+            else if (is_same(vector, first) || is_same(vector, best))
                 continue;
             const int sum = DIFFERENCE_AT(vector);
-            if (sum + (i < 4 ? STEP_PRICE + sum / 24 : 0) < lowest)
+            if ((i < last ? priced(sum) : sum) < lowest)
                 best = vector, lowest = sum;
         }
 
@@ -126,12 +150,17 @@ CELL_KERNEL match_blocks(INPUT(level), int frame_bytes, SHARED(parents), SHARED(
             }
             fraction = (int2)(between_pixels(sums.x, lowest, sums.y),
                               between_pixels(sums.z, lowest, sums.w));
+            if (!steps)
+                break;
+            // A slanting valley has no way down along either axis.
+            const int2 slant = (int2)(sums.x < sums.y ? -1 : 1, sums.z < sums.w ? -1 : 1);
             const int across = LEAST(sums.x, sums.y), down = LEAST(sums.z, sums.w);
-            const int sum = LEAST(across, down);
-            const int2 next = best + (across <= down ? (int2)(sums.x < sums.y ? -1 : 1, 0)
-                                                     : (int2)(0, sums.z < sums.w ? -1 : 1));
-            if (!steps || sum + STEP_PRICE + sum / 24 >= lowest || next.x < least.x ||
-                next.y < least.y || next.x > most.x || next.y > most.y)
+            const int both = is_finest ? INT_MAX : DIFFERENCE_AT(best + slant);
+            const int sum = LEAST(both, LEAST(across, down));
+            const int2 next = best + (sum == across ? (int2)(slant.x, 0)
+                                      : sum == down ? (int2)(0, slant.y)
+                                                    : slant);
+            if (priced(sum) >= lowest || !is_same(next, CLAMP(next, least, most)))
                 break;
             best = next, lowest = sum;
         }

@@ -42,7 +42,7 @@ INLINE int2 find_changes(const global int2 *links, int reach, int side, int leas
     return found;
 }
 
-// Writes whether there are any, and their two distances.
+// Writes how many there are, and their two distances.
 KERNEL(1, 1) choose(INPUT(links), int2 reach, OUTPUT(choice))
 {
     const global int2 *links = (const global int2 *)PLANE(links).start;
@@ -55,7 +55,7 @@ KERNEL(1, 1) choose(INPUT(links), int2 reach, OUTPUT(choice))
         future = find_changes(links, reach.y, 1, -1, &repeats);
     }
     const int2 pair = !past.x ? future : !future.x ? past : (int2)(past.x, future.x);
-    vstore3((int3)(pair.x != 0, pair.x, pair.y ? pair.y : pair.x), 0,
+    vstore3((int3)((pair.x != 0) + (pair.y != 0), pair.x, pair.y ? pair.y : pair.x), 0,
             (global int *)PLANE(choice).start);
 }
 

@@ -77,7 +77,8 @@ INLINE float odds_in_video(const Suspect *suspect, Likeness first, Likeness seco
     // like dust, and must not have merely moved within the window.
     const float misfit = without(LEAST(first.misfit, second.misfit), 1.6f * suspect->noise);
     const float lost = LEAST(misfit / 12, 1.0f) * LEAST(1.4f * misfit / (looks.spread + 1), 1.0f);
-    const float2 added = (float2)(alike - first.alike, alike - second.alike) / (0.7f * looks.area);
+    const float2 added =
+        (float2)(alike - first.alike, alike - second.alike) / (0.7f * suspect->area);
     const float2 moved = 1 - CLAMP(added, 0.0f, 1.0f);
     return odds - lost * (MOST(odds - still_odds - 3, 0.0f) + 3 * (moved.x + moved.y));
 }

@@ -21,7 +21,7 @@ INLINE float deviation(Sums sums)
 
 // Around a shape lies its edge, one line of pixels, and then its ring, two more.
 typedef struct {
-    int area, outline;    // the pixels of the shape and of its edge
+    int outline, ring;    // the pixels of each
     float ground, spread; // the ring's mean and deviation
     float height;         // of the shape above the ring, or below it for a dark one
     float blur;           // the part of that height which the edge has
@@ -41,7 +41,7 @@ INLINE Looks look_at(const Shape *shape, const global uchar *corner, int pitch, 
             add(&ring, row[x]);
     }
     const float ground = mean(ring), height = MOST(sign * (mean(core) - ground), 1.0f);
-    return (Looks){core.count,      edge.count, ground,
+    return (Looks){edge.count,      ring.count, ground,
                    deviation(ring), height,     sign * (mean(edge) - ground) / height};
 }
 
@@ -60,6 +60,7 @@ INLINE float2 texture_around(const Shape *shape, const global uchar *corner, int
             count++;
         }
     }
+    count = MOST(count, 1);
     return (float2)(slopes * slopes / count, curves) / count;
 }
 
@@ -70,7 +71,8 @@ INLINE int count_clutter(const Shape *shape, const global uchar *corner, int pit
     const int limit = CLAMP(looks.ground + sign * looks.height / 2, 1.0f, 254.0f);
     int count = 0;
     for (int y = 0; y < SIDE; y += 2)
-        count += popcount(beyond(corner + y * pitch, limit, sign) & ~grown_row(shape, y, 2));
+        count += popcount(beyond(corner + y * pitch, limit, sign) & in_frame(shape, y) &
+                          ~grown_row(shape, y, 2));
     return count;
 }
 

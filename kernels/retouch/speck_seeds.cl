@@ -96,8 +96,9 @@ INLINE Standing stand_out(const global uchar *at, int pitch)
     return best;
 }
 
-// A bit for each pixel that is a seed. Of equal neighbours only the first is.
-INLINE uint find_peaks(const global uchar *at, int pitch, uchar least, int sign)
+// A bit for each pixel that is a seed. Of equal neighbours only the first is, and those in
+// `ties`, which reach the middle of a speck that is clipped flat.
+INLINE uint find_peaks(const global uchar *at, int pitch, uchar least, int sign, uint ties)
 {
     const Grays own = grays_at(at);
     Grays low = own, high = own;
@@ -119,8 +120,9 @@ INLINE uint find_peaks(const global uchar *at, int pitch, uchar least, int sign)
         earlier[0] = LEAST(earlier[0], before), earlier[1] = MOST(earlier[1], before);
         later[0] = LEAST(later[0], after), later[1] = MOST(later[1], after);
     }
-    bright &= bits_of((own > earlier[1]) & (own >= later[1]));
-    dark &= bits_of((own < earlier[0]) & (own <= later[0]));
+    bright &=
+        bits_of((own >= earlier[1]) & (own >= later[1])) & (ties | bits_of(own != earlier[1]));
+    dark &= bits_of((own <= earlier[0]) & (own <= later[0])) & (ties | bits_of(own != earlier[0]));
     if (!(bright | dark))
         return 0;
     const Standing standing = stand_out(at, pitch);
@@ -139,7 +141,9 @@ PIXEL_KERNEL find_seeds(INPUT(level), float2 floors, INPUT(noise), int sign, OUT
         uint open = level.width - x < GRAYS ? (1u << (level.width - x)) - 1 : ~0u;
         for (int y = top; y < bottom; y++) {
             const global uchar *row = row_at(level, y) + x;
-            for (uint peaks = find_peaks(row, level.pitch, LEAST(least, 255), sign) & open;
+            for (uint peaks = find_peaks(row, level.pitch, LEAST(least, 255), sign,
+                                         (x | y) % 4 ? 0 : 0x11111111) &
+                              open;
                  peaks;) {
                 const int lane = WIDE ? 31 - clz(peaks) : 0;
                 peaks ^= 1u << lane;

@@ -8,7 +8,8 @@
 
 typedef struct {
     uint rows[SIDE];
-    int top, bottom; // the first and last that have any
+    int top, bottom;                // the first and last that have any
+    uint frame_columns, frame_rows; // those of the window that lie in the frame
 } Shape;
 
 #define EACH_BIT(x, bits)                                                                          \
@@ -30,6 +31,16 @@ INLINE uint beyond(const global uchar *row, int limit, int sign)
     return (sign > 0 ? above : ~above) & INNER_BITS;
 }
 
+INLINE uint lines_in_frame(int corner, int size)
+{
+    return ~0u << MOST(-corner, 0) & ~0u >> MOST(corner + SIDE - size, 0);
+}
+
+INLINE uint in_frame(const Shape *shape, int y)
+{
+    return shape->frame_rows >> y & 1 ? shape->frame_columns : 0;
+}
+
 // What is connected to the window's centre. Rows are read only as the shape reaches them.
 INLINE void flood(Shape *shape, const global uchar *corner, int pitch, int limit, int sign)
 {
@@ -42,7 +53,7 @@ INLINE void flood(Shape *shape, const global uchar *corner, int pitch, int limit
         const int y = 31 - clz(to_visit);
         to_visit ^= 1u << y;
         if (!(is_read >> y & 1))
-            allowed[y] = beyond(corner + y * pitch, limit, sign);
+            allowed[y] = beyond(corner + y * pitch, limit, sign) & in_frame(shape, y);
         is_read |= 1u << y;
         uint bits = shape->rows[y];
         bits |= widened(shape->rows[y - 1] | shape->rows[y + 1]) & allowed[y];
@@ -64,27 +75,26 @@ INLINE uint grown_row(const Shape *shape, int y, int steps)
         bits |= shape->rows[i];
     for (int i = 0; i < steps; i++)
         bits = widened(bits);
-    return bits;
+    return bits & in_frame(shape, y);
 }
 
-// Of the part within the frame; the rest is its mirror image.
 typedef struct {
     int area, length, breadth;
-    bool is_open; // it may go on beyond the window
+    bool is_at_edge; // of the frame
+    bool is_open;    // it may go on beyond the window
 } Extent;
 
-INLINE Extent extent_of(const Shape *shape, int2 corner, int2 size)
+INLINE Extent extent_of(const Shape *shape)
 {
-    const int top = MOST(shape->top, -corner.y),
-              bottom = LEAST(shape->bottom, size.y - 1 - corner.y);
-    const uint inside = ~0u << MOST(-corner.x, 0) & ~0u >> MOST(corner.x + SIDE - size.x, 0);
     int area = 0;
     uint columns = 0;
-    for (int y = top; y <= bottom; y++)
-        area += popcount(shape->rows[y] & inside), columns |= shape->rows[y] & inside;
-    const int width = popcount(columns), height = bottom - top + 1;
-    return (Extent){area, MOST(width, height), LEAST(width, height),
-                    columns & LIMIT_BITS || top == RIM || bottom == SIDE - 1 - RIM};
+    for (int y = shape->top; y <= shape->bottom; y++)
+        area += popcount(shape->rows[y]), columns |= shape->rows[y];
+    const int width = popcount(columns), height = shape->bottom - shape->top + 1;
+    const bool is_at_edge = widened(columns) & ~shape->frame_columns ||
+                            !in_frame(shape, shape->top - 1) || !in_frame(shape, shape->bottom + 1);
+    return (Extent){area, MOST(width, height), LEAST(width, height), is_at_edge,
+                    columns & LIMIT_BITS || shape->top == RIM || shape->bottom == SIDE - 1 - RIM};
 }
 
 INLINE void mark_run(Plane mask, int y, int from, int to)

@@ -80,6 +80,14 @@ int random_between(int low, int high)
     return low + (int)(av_lfg_get(&generator) % (unsigned)(high - low + 1));
 }
 
+double random_normal(void)
+{
+    int sum = 0;
+    for (int i = 0; i < 12; i++)
+        sum += random_between(-500, 500);
+    return sum / 1001.0;
+}
+
 int random_planes(void)
 {
     return random_between(0, 2) ? 15 : random_between(0, 15);
@@ -150,6 +158,20 @@ AVFrame *random_frame(enum AVPixelFormat format, int width, int height, Pattern 
     for (int i = 0; i < av_pix_fmt_desc_get(format)->nb_components; i++)
         fill_component(frame, i, pattern);
     return frame;
+}
+
+void set_sample(AVFrame *frame, int plane, int x, int y, int value)
+{
+    uint8_t *row = frame->data[plane] + (ptrdiff_t)y * frame->linesize[plane];
+    if (depth_of(frame) > 8)
+        memcpy(row + 2L * x, &(uint16_t){(uint16_t)value}, 2);
+    else
+        row[x] = (uint8_t)value;
+}
+
+int mirror(int at, int size)
+{
+    return av_clip(at < 0 ? -1 - at : FFMIN(at, 2 * size - 1 - at), 0, size - 1);
 }
 
 int depth_of(const AVFrame *frame)
@@ -225,6 +247,18 @@ AVFrame *filter_frame(Device *device, const char *chain, AVFrame *input)
     assert_int_equal(run_engine(engine, &input, 1, &result, 1), 1);
     burnish_engine_close(&engine);
     return result;
+}
+
+void run_probe(Device *device, const Filter *probe, AVFrame *const inputs[], int count,
+               AVFrame *results[])
+{
+    Chain chain = {0};
+    BurnishEngine *engine = NULL;
+    const BurnishEngineParams params = {.queues = 1, .observer = loud};
+    assert_int_equal(chain_add(&chain, probe, &loud), 0);
+    assert_int_equal(engine_open(&engine, device, &chain, &params), 0);
+    assert_int_equal(run_engine(engine, inputs, count, results, count), count);
+    burnish_engine_close(&engine);
 }
 
 void free_frames(AVFrame *frames[], int count)

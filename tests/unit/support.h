@@ -47,6 +47,7 @@ int rounds(int count);
 void seed_random(unsigned seed);
 int random_between(int low, int high);
 int random_planes(void); // mostly all
+double random_normal(void);
 
 typedef enum Pattern {
     PATTERN_NOISE,
@@ -67,6 +68,8 @@ AVFrame *random_planar_frame(int depth, int most_width, int most_height);
 
 // Of a planar frame; beyond its edges the nearest.
 int sample_at(const AVFrame *frame, int plane, int x, int y);
+void set_sample(AVFrame *frame, int plane, int x, int y, int value);
+int mirror(int at, int size); // for a line that goes on as its mirror image, once
 int depth_of(const AVFrame *frame);
 
 BurnishEngine *open_engine(Device *device, const char *chain, int queues);
@@ -75,6 +78,10 @@ BurnishEngine *open_engine(Device *device, const char *chain, int queues);
 int run_engine(BurnishEngine *engine, AVFrame *const inputs[], int count, AVFrame *results[],
                int capacity);
 AVFrame *filter_frame(Device *device, const char *chain, AVFrame *input);
+
+// Runs a filter of the test's own, on one queue.
+void run_probe(Device *device, const Filter *probe, AVFrame *const inputs[], int count,
+               AVFrame *results[]);
 
 void free_frames(AVFrame *frames[], int count);
 void assert_frames_equal(const AVFrame *a, const AVFrame *b);

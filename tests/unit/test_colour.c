@@ -244,16 +244,10 @@ static void eq_follows_expressions_and_tunes_numbers(void **state)
         assert_true(burnish_chain_check(refused[i], &(BurnishObserver){0}) < 0);
 }
 
-static AVFrame *run_probe(Device *device, const Filter *probe, AVFrame *frame)
+static AVFrame *probe_frame(Device *device, const Filter *probe, AVFrame *frame)
 {
-    Chain chain = {0};
-    BurnishEngine *engine = NULL;
     AVFrame *result = NULL;
-    const BurnishEngineParams params = {.queues = 1, .observer = loud};
-    assert_int_equal(chain_add(&chain, probe, &loud), 0);
-    assert_int_equal(engine_open(&engine, device, &chain, &params), 0);
-    assert_int_equal(run_engine(engine, &frame, 1, &result, 1), 1);
-    burnish_engine_close(&engine);
+    run_probe(device, probe, &frame, 1, &result);
     return result;
 }
 
@@ -311,7 +305,7 @@ static void check_gains(Device *device, AVFrame *frame)
     gains_side = frame->width > 40 && random_between(0, 3) ? SURVEY_CELLS : 1;
     for (int i = 0; i < 4 * CELLS; i++)
         gains[i / 4].s[i % 4] = (float)random_real(0.7, 1.4);
-    compare(frame, run_probe(device, &probe, frame), gains_recipe, "gains");
+    compare(frame, probe_frame(device, &probe, frame), gains_recipe, "gains");
 }
 
 static void gains_match_a_reference(void **state)
@@ -369,7 +363,7 @@ static void survey_cell(const AVFrame *frame, int field, int cell, double expect
 static void check_survey(Device *device, AVFrame *frame)
 {
     static const Filter probe = {.name = "survey", .run = run_survey};
-    AVFrame *result = run_probe(device, &probe, frame);
+    AVFrame *result = probe_frame(device, &probe, frame);
     for (int i = 0; i < space_of(frame).fields * CELLS; i += random_between(1, 20)) {
         double expected[8] = {0};
         survey_cell(frame, i / CELLS, i % CELLS, expected);

@@ -171,14 +171,9 @@ static void check(Settings settings, AVFrame *frame, int planes, double toleranc
     av_frame_free(&frame);
 }
 
-static void set_sample(AVFrame *frame, int plane, int x, int y, double value)
+static void set_nearest(AVFrame *frame, int plane, int x, int y, double value)
 {
-    uint8_t *row = frame->data[plane] + (ptrdiff_t)y * frame->linesize[plane];
-    const unsigned code = av_clip_uintp2((int)lrint(value), depth_of(frame));
-    if (depth_of(frame) > 8)
-        ((uint16_t *)row)[x] = (uint16_t)code;
-    else
-        row[x] = (uint8_t)code;
+    set_sample(frame, plane, x, y, (int)av_clip_uintp2((int)lrint(value), depth_of(frame)));
 }
 
 // Overlapping rectangles, whose blur has a closed form; with white noise.
@@ -200,7 +195,7 @@ static AVFrame *paint(AVFrame *frame, double sigma, double noise)
                                2;
                     value += side == 5 ? -2 * box : box;
                 }
-                set_sample(frame, plane, x, y, ldexp(value, depth_of(frame) - 8));
+                set_nearest(frame, plane, x, y, ldexp(value, depth_of(frame) - 8));
             }
         }
     }
@@ -290,7 +285,7 @@ static void black_bars_neither_ring_nor_weaken_it(void **state)
         skip();
     AVFrame *frames[] = {scene(0.7, 0), scene(hypot(0.7, 1.5), 0)};
     for (int i = 0; i < 2 * 200 * 13; i++)
-        set_sample(frames[i % 2], 0, i / 2 % 200, i / 400, 16);
+        set_nearest(frames[i % 2], 0, i / 2 % 200, i / 400, 16);
     FOR_EACH_DEVICE (device) {
         AVFrame *result = filter_frame(device, "deblur=1.5", frames[1]);
         for (int i = 0; i < 200 * 13; i++)

@@ -13,7 +13,7 @@ static void keep_estimate(const void *context, const void *data)
     memcpy(estimate, data, sizeof estimate);
 }
 
-static void run_probe(Pass *pass, const void *options, FilterFrames *frames)
+static void run_estimate(Pass *pass, const void *options, FilterFrames *frames)
 {
     (void)options;
     const Plane *input = frames->input->planes;
@@ -26,25 +26,10 @@ static void run_probe(Pass *pass, const void *options, FilterFrames *frames)
 
 static void measure(Device *device, AVFrame *frame)
 {
-    static const Filter probe = {.name = "probe", .run = run_probe};
-    Chain chain = {0};
-    BurnishEngine *engine = NULL;
+    static const Filter probe = {.name = "probe", .run = run_estimate};
     AVFrame *result = NULL;
-    assert_int_equal(chain_add(&chain, &probe, &loud), 0);
-    assert_int_equal(
-        engine_open(&engine, device, &chain, &(BurnishEngineParams){.queues = 1, .observer = loud}),
-        0);
-    assert_int_equal(run_engine(engine, &frame, 1, &result, 1), 1);
-    burnish_engine_close(&engine);
+    run_probe(device, &probe, &frame, 1, &result);
     av_frame_free(&result);
-}
-
-static double random_normal(void)
-{
-    int sum = 0;
-    for (int i = 0; i < 12; i++)
-        sum += random_between(-500, 500);
-    return sum / 1001.0;
 }
 
 // The level at a point, of 0 to 1 each way, given the noise there.

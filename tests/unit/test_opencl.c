@@ -50,8 +50,8 @@ static BurnishEngine *open_kernel(Device *device, const char *options, BurnishOb
     return engine;
 }
 
-static void run_probe(Device *device, const char *options, AVFrame *inputs[], AVFrame *results[],
-                      int count)
+static void run_user_probe(Device *device, const char *options, AVFrame *inputs[],
+                           AVFrame *results[], int count)
 {
     BurnishEngine *engine = open_kernel(device, options, loud);
     assert_int_equal(run_engine(engine, inputs, count, results, count), count);
@@ -78,7 +78,7 @@ static void frames_pass_exactly_with_their_neighbours(void **state)
                 frame_set_field_order(inputs[i],
                                       round % 4 < 2 ? AV_FIELD_TT : AV_FIELD_PROGRESSIVE);
             }
-            run_probe(device, (char[]){(char)('0' + round % 3), 0}, inputs, results, FRAMES);
+            run_user_probe(device, (char[]){(char)('0' + round % 3), 0}, inputs, results, FRAMES);
             for (int i = 0; i < FRAMES; i++)
                 assert_frames_equal(results[i], inputs[shown[round % 3][i]]);
             free_frames(inputs, FRAMES);
@@ -127,7 +127,7 @@ static void colours_follow_the_matrix_and_range(void **state)
         AVFrame *frames[2] = {random_frame(AV_PIX_FMT_YUV420P, 3, 3, PATTERN_NOISE)};
         frames[0]->colorspace = cases[i].matrix;
         frames[0]->color_range = cases[i].range;
-        run_probe(test_device(0), "mode=3", frames, frames + 1, 1);
+        run_user_probe(test_device(0), "mode=3", frames, frames + 1, 1);
         for (int plane = 0; plane < 3; plane++)
             assert_int_equal(sample_at(frames[1], plane, 2, 2), cases[i].red[plane]);
         free_frames(frames, 2);
@@ -145,7 +145,7 @@ static void the_frame_tells_its_size_and_time(void **state)
         frames[i]->time_base = (AVRational){1, 2};
         frames[i]->pts = 14L * i;
     }
-    run_probe(test_device(0), "mode=4", frames, frames + 2, 2);
+    run_user_probe(test_device(0), "mode=4", frames, frames + 2, 2);
     for (int x = 0; x < COUNT(expected); x++)
         assert_int_equal(sample_at(frames[3], 0, x, 0), expected[x]);
     free_frames(frames, 4);

@@ -175,15 +175,6 @@ static void reference(const PlaneView *view, const void *settings, double *expec
     }
 }
 
-static void set_sample(AVFrame *frame, int plane, int x, int y, int value)
-{
-    uint8_t *row = frame->data[plane] + (ptrdiff_t)y * frame->linesize[plane];
-    if (depth_of(frame) > 8)
-        ((uint16_t *)row)[x] = (uint16_t)value;
-    else
-        row[x] = (uint8_t)value;
-}
-
 // Into the 8-bit levels from `low` on, with a `divisor`th of its contrast.
 static void fade(AVFrame *frame, int low, int divisor)
 {
