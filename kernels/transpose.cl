@@ -1,9 +1,12 @@
 // Turns a square tile of floats from rows to columns, or back. On a CPU its lines are vectors. On a
 // GPU each of SIDE neighbouring work-items holds one column of them, and the whole group must call.
 
+#ifndef SIDE
+#define SIDE (WIDE ? REALS : 32)
+#endif
+
 #if WIDE
 
-#define SIDE REALS
 #define EXCHANGE_SIZE(group) 1
 
 INLINE void transpose(reals *lines, local float *exchange)
@@ -27,7 +30,6 @@ INLINE void transpose(reals *lines, local float *exchange)
 
 #else
 
-#define SIDE 32
 #define EXCHANGE_SIZE(group) ((group) * (SIDE + 1))
 
 INLINE void transpose(reals *lines, local float *exchange)

@@ -3,14 +3,13 @@
 
 #include <math.h>
 
-extern const char reals_cl[], bilateral_cl[];
+extern const char reals_cl[], transpose_cl[], bilateral_cl[];
 
-static const ProgramSource source = {"bilateral", {reals_cl, bilateral_cl}, NULL};
+static const ProgramSource source = {"bilateral", {reals_cl, transpose_cl, bilateral_cl}, NULL};
 
-// As in bilateral.cl.
 enum {
-    SIDE = 16,
-    SUMMARY_PARTS = 6,
+    SIDE = 16,         // of a tile
+    SUMMARY_PARTS = 6, // as in bilateral.cl
 };
 
 typedef struct Decay {
@@ -45,7 +44,9 @@ static void filter_plane(Pass *pass, const void *untyped, const Plane *input, co
 
     static const char *const entries[] = {"summarise_rows", "summarise_columns", "smooth"};
     for (size_t i = 0; i < FF_ARRAY_ELEMS(entries); i++)
-        pass_launch(pass, pass_kernel(pass, &source, NULL, entries[i], "-DDEPTH=%d", input->depth),
+        pass_launch(pass,
+                    pass_kernel(pass, &source, NULL, entries[i], "-DDEPTH=%d -DSIDE=%d",
+                                input->depth, SIDE),
                     pass_is_wide(pass) ? 1 : columns * SIDE, rows,
                     ARGS(ARG_PLANE(input), ARG_PLANE(&of_rows), ARG_PLANE(&of_columns),
                          ARG_PLANE(output), ARG(across), ARG(down)));

@@ -3,7 +3,6 @@
 // What flows into the tile comes from the summaries of the tiles around it, which an earlier launch
 // wrote.
 
-#define SIDE 16
 #define WEAKEST (-40.0f) // a power of two; it keeps products clear of denormals
 #define NEGLIGIBLE 1e-4f
 
@@ -44,28 +43,7 @@ typedef struct {
 #define GROUP 1
 #define LINE 0
 #define EACH_TILE(column, plane) for (int column = 0; column < TILES(plane.width); column++)
-#define EXCHANGE_SIZE 1
 #define GPU_UNROLL _Pragma("nounroll") // the tile outgrows the registers anyway
-
-// From a tile's rows to its columns, or back.
-INLINE void transpose(reals *lines, local float *exchange)
-{
-    UNROLL
-    for (int round = 1; round < SIDE; round *= 2) {
-        reals mixed[SIDE];
-        UNROLL
-        for (int i = 0; i < SIDE / 2; i++) {
-            const reals a = lines[i], b = lines[i + SIDE / 2];
-            mixed[2 * i] = __builtin_shufflevector(a, b, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21,
-                                                   6, 22, 7, 23);
-            mixed[2 * i + 1] = __builtin_shufflevector(a, b, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28,
-                                                       13, 29, 14, 30, 15, 31);
-        }
-        UNROLL
-        for (int i = 0; i < SIDE; i++)
-            lines[i] = mixed[i];
-    }
-}
 
 INLINE reals load_column(Plane source, int x, int top)
 {
@@ -84,20 +62,6 @@ INLINE reals load_column(Plane source, int x, int top)
 // Work-items past the last tile repeat it, since all must reach the barriers.
 #define EACH_TILE(column, plane)                                                                   \
     const int column = LEAST((int)get_global_id(0) / SIDE, TILES(plane.width) - 1);
-#define EXCHANGE_SIZE (GROUP * (SIDE + 1))
-
-INLINE void transpose(reals *lines, local float *exchange)
-{
-    exchange += get_local_id(0) / SIDE * SIDE * (SIDE + 1);
-    UNROLL
-    for (int i = 0; i < SIDE; i++)
-        exchange[i * (SIDE + 1) + LINE] = lines[i];
-    barrier(CLK_LOCAL_MEM_FENCE);
-    UNROLL
-    for (int i = 0; i < SIDE; i++)
-        lines[i] = exchange[LINE * (SIDE + 1) + i];
-    barrier(CLK_LOCAL_MEM_FENCE);
-}
 
 INLINE reals load_column(Plane source, int x, int top)
 {
@@ -258,7 +222,7 @@ INLINE void start_columns(reals *pixels, reals *values, reals *weights, Plane so
 
 TILE_KERNEL(summarise_rows)
 {
-    local float exchange[EXCHANGE_SIZE];
+    local float exchange[EXCHANGE_SIZE(GROUP)];
     const Plane source = PLANE(source);
     EACH_TILE (column, source) {
         reals pixels[SIDE], weights[SIDE];
@@ -272,7 +236,7 @@ TILE_KERNEL(summarise_rows)
 
 TILE_KERNEL(summarise_columns)
 {
-    local float exchange[EXCHANGE_SIZE];
+    local float exchange[EXCHANGE_SIZE(GROUP)];
     const Plane source = PLANE(source);
     EACH_TILE (column, source) {
         reals pixels[SIDE], values[SIDE], weights[SIDE];
@@ -286,7 +250,7 @@ TILE_KERNEL(summarise_columns)
 
 TILE_KERNEL(smooth)
 {
-    local float exchange[EXCHANGE_SIZE];
+    local float exchange[EXCHANGE_SIZE(GROUP)];
     const Plane source = PLANE(source);
     EACH_TILE (column, source) {
         reals pixels[SIDE], values[SIDE], weights[SIDE];
