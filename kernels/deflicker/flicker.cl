@@ -54,13 +54,21 @@ INLINE Link measure_link(const global Survey *survey, const global float4 *earli
         gain = MOST(sums.y, 1e-9f) / MOST(sums.x, 1e-9f);
         per_tolerance = 1 / (0.4f * sums.z / sums.w + 0.001f);
     }
-    float4 chromas = 1e-9f;
-    EACH_OWN (i)
-        chromas.xy += (float2)(chroma_of(earlier[OWN_CELL(i)]) + 1e-4f,
-                               chroma_of(survey->cells[OWN_CELL(i)].mean) + 1e-4f) *
-                      weights[i];
-    chromas = sum_all(chromas, scratch);
-    Link link = {native_log(gain), native_log(chromas.y / chromas.x), sums.z / MOST(sums.y, 1e-9f)};
+    // Motion makes neighbours miss to the same side. Grain does not, and averages out.
+    float4 more = 1e-9f;
+    EACH_OWN (i) {
+        const int cell = OWN_CELL(i), neighbour = cell ^ 1;
+        const float2 chromas =
+            (float2)(chroma_of(earlier[cell]), chroma_of(survey->cells[cell].mean));
+        const bool is_above = lumas[i].y > gain * lumas[i].x;
+        const bool agrees =
+            is_above == (survey->cells[neighbour].mean.w > gain * earlier[neighbour].w);
+        more += (float4)((chromas + 1e-4f) * weights[i], agrees * usable[i], usable[i]);
+    }
+    more = sum_all(more, scratch);
+    const float motion = 0.15f + 0.85f * ramp(more.z / more.w, 0.53f, 0.63f);
+    Link link = {native_log(gain), native_log(more.y / more.x),
+                 motion * sums.z / MOST(sums.y, 1e-9f)};
     if (change.is_cut || fabs(link.step) > MOST_STEP || LEAST(sums.x, sums.y) < BLACK * sums.w)
         link.doubt = CUT;
     return link;
@@ -208,8 +216,10 @@ JUDGE_KERNEL
         top = MOST(top, luma_of(survey->cells[OWN_CELL(i)].top.xyz));
     const bool is_superwhite = most_in_group(top, &peak) > SUPERWHITE;
     const Change change = compare_with_memory(survey, before, remembers, memory, &thumbs, scratch);
-    Link link = measure_link(survey, remembers ? before->means : memory->means, change,
-                             is_superwhite ? 239.0f / 219 : 1, scratch);
+    Link link = unknown;
+    if (remembers)
+        link =
+            measure_link(survey, before->means, change, is_superwhite ? 239.0f / 219 : 1, scratch);
     if (get_local_id(0) == 0) {
         if (link.doubt != CUT && fabs(link.step) < SAME)
             link.repeats = (links[1].repeats + 1) % (MOST_REPEATS + 1);

@@ -337,6 +337,16 @@ static void flicker_goes(void **state)
     }
 }
 
+static void grain_does_not_hide_weak_flicker(void **state)
+{
+    (void)state;
+    Clip clip = {0};
+    for (int i = 0; i < MOST_FRAMES; i++)
+        add_shot(&clip, (Shot){GRAYS, .noise = 40, .flickers = {0.04 * sin(i)}, .is_rgb = true}, 0);
+    assert_restores(test_device(0), "deflicker", &clip);
+    free_clip(&clip);
+}
+
 // With a window that holds all five frames, they all get the mode's mean of their levels.
 static void each_mode_takes_its_mean(void **state)
 {
@@ -420,6 +430,7 @@ int run_light_tests(void)
         cmocka_unit_test(gains_are_steady),
         cmocka_unit_test(a_cut_is_forgotten),
         cmocka_unit_test(flicker_goes),
+        cmocka_unit_test(grain_does_not_hide_weak_flicker),
         cmocka_unit_test(each_mode_takes_its_mean),
         cmocka_unit_test(a_repeated_frame_stays_one),
         cmocka_unit_test(steady_light_is_left_alone),
