@@ -1,4 +1,4 @@
-#include "support.h"
+#include "footage.h"
 
 #include "ffmpeg_compat.h"
 
@@ -95,28 +95,16 @@ static AVFrame *shoot(const Device *device, Shot shot, const Marks *marks)
         random_frame(formats[is_shallow][shot.is_colour], shot.width, shot.height, PATTERN_FLAT);
     if (shot.is_interlaced)
         frame_set_field_order(frame, AV_FIELD_TT);
-    for (ptrdiff_t y = 0; y < shot.height; y++)
+    for (int y = 0; y < shot.height; y++)
         for (int x = 0; x < shot.width; x++) {
-            const double clean = scene(x, (int)y);
-            const double level = marks ? marks->pattern(marks, x, (int)y, clean) : clean;
-            for (int plane = 0; plane < av_pix_fmt_count_planes(frame->format); plane++) {
-                uint8_t *row = frame->data[plane] + y * frame->linesize[plane];
-                if (is_shallow)
-                    row[x] = av_clip_uint8((int)lrint(level));
-                else
-                    ((uint16_t *)row)[x] = (uint16_t)av_clip_uintp2((int)lrint(16 * level), 12);
-            }
+            const double clean = scene(x, y);
+            const double level = marks ? marks->pattern(marks, x, y, clean) : clean;
+            const int code =
+                av_clip_uintp2((int)lrint(ldexp(level, depth_of(frame) - 8)), depth_of(frame));
+            for (int plane = 0; plane < av_pix_fmt_count_planes(frame->format); plane++)
+                set_sample(frame, plane, x, y, code);
         }
     return frame;
-}
-
-static double squared_error(const AVFrame *a, const AVFrame *b, int plane)
-{
-    double sum = 1e-9;
-    for (int y = 0; y < a->height; y++)
-        for (int x = 0; x < a->width; x++)
-            sum += pow(sample_at(a, plane, x, y) - sample_at(b, plane, x, y), 2);
-    return sum;
 }
 
 static void check_removal(Shot shot, const Marks *marks, double least_db)
@@ -128,14 +116,14 @@ static void check_removal(Shot shot, const Marks *marks, double least_db)
                               shoot(device, shot, marks)};
         frames[2] = filter_frame(device, "descreen", frames[1]);
         for (int plane = 0; plane < (shot.is_colour ? 3 : 1); plane++) {
-            const double gain = 10 * log10(squared_error(frames[1], frames[0], plane) /
-                                           squared_error(frames[2], frames[0], plane));
+            const double gain = 10 * log10(plane_error(frames[1], frames[0], plane) /
+                                           plane_error(frames[2], frames[0], plane));
             if (!(gain >= least_db))
                 fail_msg("%g, %g on %dx%d (wide %d, ptx %d): %.1f dB", marks->across, marks->down,
                          shot.width, shot.height, device->wide, device->ptx, gain);
         }
         if (shot.is_colour)
-            assert_true(squared_error(frames[1], frames[2], 3) < 1);
+            assert_true(plane_error(frames[1], frames[2], 3) == 0);
         free_frames(frames, COUNT(frames));
     }
 }

@@ -29,11 +29,7 @@ static void soften(AVFrame *frame, int divisor)
             for (int x = 0; x < plane_width(frame, plane); x++) {
                 const int value =
                     sample_at(frame, plane, x, y) / divisor + (x + 2 * y) / 47 % 2 * step;
-                uint8_t *row = frame->data[plane] + (ptrdiff_t)y * frame->linesize[plane];
-                if (depth_of(frame) > 8)
-                    ((uint16_t *)row)[x] = (uint16_t)value;
-                else
-                    row[x] = (uint8_t)value;
+                set_sample(frame, plane, x, y, value);
             }
 }
 
