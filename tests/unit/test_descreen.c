@@ -100,7 +100,7 @@ static AVFrame *shoot(const Device *device, Shot shot, const Marks *marks)
             const double clean = scene(x, y);
             const double level = marks ? marks->pattern(marks, x, y, clean) : clean;
             const int code =
-                av_clip_uintp2((int)lrint(ldexp(level, depth_of(frame) - 8)), depth_of(frame));
+                (int)av_clip_uintp2((int)lrint(ldexp(level, depth_of(frame) - 8)), depth_of(frame));
             for (int plane = 0; plane < av_pix_fmt_count_planes(frame->format); plane++)
                 set_sample(frame, plane, x, y, code);
         }
