@@ -37,8 +37,8 @@ typedef struct BurnishInputParams {
 } BurnishInputParams;
 
 // FFmpeg tells of some damage only in its log. Call this from your av_log callback for each message
-// of AV_LOG_ERROR or worse, and that damage is counted too. False if the message is known to be
-// harmless.
+// of AV_LOG_ERROR or worse, and that damage is counted too. False if the message is not worth
+// showing.
 bool burnish_note_ffmpeg_error(void *context, const char *format);
 
 // A copy of `text` without the passwords and queries of its URLs, for av_free(); NULL without

@@ -23,7 +23,9 @@ typedef struct Live {
     bool can_wait;      // the sender holds back what is not read
     bool is_segmented;  // it comes seconds at a time
     Microphone *microphone;
-    bool has_lost_microphone;
+    bool warned_of_microphone;
+    int64_t sound_end_us;  // on the packets' clock
+    int64_t mute_since_us; // on ours; 0 while sound comes
 
     PacketQueue early;             // read while opening
     int64_t deadline_us;           // for the network to answer; 0 for none

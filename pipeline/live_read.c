@@ -12,6 +12,8 @@ enum {
     OLDEST_STAMP_US = 60 * AV_TIME_BASE,
     MEASURING_US = AV_TIME_BASE / 2,
     MOST_MEASURED = 60,
+    LONGEST_MUTE_US = AV_TIME_BASE,
+    SILENCE_US = AV_TIME_BASE / 10,
     MOST_DRIFT = 1000, // a sender's clock is within one part in this many of ours
 };
 
@@ -125,27 +127,42 @@ static void follow_clock(Demuxer *demuxer, const AVPacket *packet)
     live->has_begun = true;
 }
 
+// The muxer and the end of a cut would wait for a microphone that has stopped.
+static bool take_silence(Demuxer *demuxer, AVPacket *packet)
+{
+    Live *live = &demuxer->live;
+    const int64_t now = av_gettime_relative();
+    if (!live->mute_since_us)
+        live->mute_since_us = now;
+    if (now - live->mute_since_us < LONGEST_MUTE_US ||
+        live->heard_us - live->offset_us - live->sound_end_us < LONGEST_MUTE_US ||
+        microphone_make_silence(live->microphone, packet, SILENCE_US) < 0)
+        return false;
+    if (!live->warned_of_microphone)
+        report_warning(demuxer->observer, "the microphone gives no sound; silence is recorded");
+    live->warned_of_microphone = true;
+    packet->pts = packet->dts = live->sound_end_us;
+    return true;
+}
+
 static bool take_sound(Demuxer *demuxer, AVPacket *packet)
 {
     Live *live = &demuxer->live;
-    while (live->microphone && live->has_begun && !live->has_lost_microphone) {
-        AVPacket *sound = NULL;
-        const int status = microphone_read(live->microphone, &sound);
-        live->has_lost_microphone = status < 0 && status != AVERROR(EAGAIN);
-        if (live->has_lost_microphone)
-            report_warning(demuxer->observer,
-                           "the microphone has stopped; the recording goes on without sound");
-        if (status < 0)
-            return false;
+    if (!live->microphone || !live->has_begun)
+        return false;
+    bool found = false;
+    for (AVPacket *sound = NULL; !found && microphone_read(live->microphone, &sound) >= 0;
+         av_packet_free(&sound)) {
+        live->mute_since_us = 0;
         sound->pts = sound->dts = sound->pts - live->offset_us;
-        const bool is_wanted = sound->pts >= 0;
-        if (is_wanted)
+        found = sound->pts >= 0;
+        if (found)
             av_packet_move_ref(packet, sound);
-        av_packet_free(&sound);
-        if (is_wanted)
-            return true;
     }
-    return false;
+    found = found || take_silence(demuxer, packet);
+    if (found)
+        live->sound_end_us = packet_end_us(packet);
+    return found;
 }
 
 static int read_next(Demuxer *demuxer, AVPacket *packet)

@@ -57,21 +57,30 @@ static int append(AVPacket *packet, const AVPacket *piece)
     return status;
 }
 
-static int gather(Microphone *microphone, AVPacket *packet, AVPacket *piece)
+static int bytes_a_sample(const AVCodecParameters *sound)
+{
+    return sound->ch_layout.nb_channels * av_get_bits_per_sample(sound->codec_id) / 8;
+}
+
+static void describe(const Microphone *microphone, AVPacket *packet)
 {
     const AVCodecParameters *sound = microphone->stream.codecpar;
-    const int64_t bits_a_second = (int64_t)sound->sample_rate * sound->ch_layout.nb_channels *
-                                  av_get_bits_per_sample(sound->codec_id);
     packet->stream_index = microphone->stream.index;
     packet->time_base = AV_TIME_BASE_Q;
     packet->flags = AV_PKT_FLAG_KEY;
+    packet->duration =
+        av_rescale(packet->size / bytes_a_sample(sound), AV_TIME_BASE, sound->sample_rate);
+}
+
+static int gather(Microphone *microphone, AVPacket *packet, AVPacket *piece)
+{
     int status = 0;
     while (status >= 0 && packet->duration < PACKET_US) {
         status = microphone->is_closing ? AVERROR_EXIT : av_read_frame(microphone->format, piece);
         if (status >= 0)
             status = append(packet, piece);
         av_packet_unref(piece);
-        packet->duration = av_rescale(packet->size, 8L * AV_TIME_BASE, bits_a_second);
+        describe(microphone, packet);
     }
     return status;
 }
@@ -149,6 +158,18 @@ AVStream *microphone_stream(Microphone *microphone)
 int microphone_read(Microphone *microphone, AVPacket **packet)
 {
     return av_thread_message_queue_recv(microphone->packets, packet, AV_THREAD_MESSAGE_NONBLOCK);
+}
+
+int microphone_make_silence(const Microphone *microphone, AVPacket *packet, int64_t duration_us)
+{
+    const AVCodecParameters *sound = microphone->stream.codecpar;
+    const int samples = (int)av_rescale(duration_us, sound->sample_rate, AV_TIME_BASE);
+    const int status = av_new_packet(packet, samples * bytes_a_sample(sound));
+    if (status >= 0) {
+        memset(packet->data, 0, (size_t)packet->size);
+        describe(microphone, packet);
+    }
+    return status;
 }
 
 void microphone_close(Microphone **microphone)

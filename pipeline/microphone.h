@@ -16,6 +16,8 @@ AVStream *microphone_stream(Microphone *microphone);
 // It does not wait. Times are on the clock of av_gettime_relative(). The caller frees the packet.
 int microphone_read(Microphone *microphone, AVPacket **packet);
 
+int microphone_make_silence(const Microphone *microphone, AVPacket *packet, int64_t duration_us);
+
 void microphone_close(Microphone **microphone);
 
 #endif

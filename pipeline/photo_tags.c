@@ -272,6 +272,8 @@ static int assemble(Assembly *assembly, const PhotoTags *tags, const AVFrame *sh
         tiff_merge(assembly->output, assembly->picture, tags->exif, blobs, FF_ARRAY_ELEMS(blobs));
     Bytes whole;
     uint8_t *data = take_buffer(assembly->output, &whole);
+    if (is_tiff(whole))
+        tiff_set_size(data, whole.size, shape->width, shape->height);
     av_buffer_unref(&into->buf);
     if (data && av_packet_from_data(into, data, (int)whole.size) >= 0)
         return 0;
@@ -291,6 +293,7 @@ int photo_tags_insert(AVPacket *picture, const AVFrame *shape, const char *name,
         return 0;
     const PhotoTags tags = photo_read_tags(assembly.original);
     uint8_t *exif = upright_exif(&tags, is_tiff(assembly.original), &assembly.exif);
+    tiff_set_size(exif, assembly.exif.size, shape->width, shape->height);
     uint8_t *xmp = upright_xmp(&tags, &assembly.xmp);
     const int status = exif && xmp ? assemble(&assembly, &tags, shape, picture) : AVERROR(ENOMEM);
     if (assembly.left_some_out)

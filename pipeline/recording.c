@@ -8,6 +8,7 @@
 
 enum {
     HELD_BACK_US = AV_TIME_BASE / 4,
+    LONGEST_WAIT_US = 2 * AV_TIME_BASE,
     // What a modest core encodes in a second with x264's preset, with time left for the rest.
     VERYFAST_PIXELS = 8000000,
     SUPERFAST_PIXELS = 14000000,
@@ -23,6 +24,13 @@ int recording_prepare_muxer(AVFormatContext *output, AVDictionary **options)
         return 0;
     const int status = av_dict_set_int(options, "frag_duration", HELD_BACK_US, 0);
     return status < 0 ? status : av_dict_set(options, "movflags", "+delay_moov", AV_DICT_APPEND);
+}
+
+// MP4 writes nothing until every track has begun, and a camera may announce sound that never comes.
+int recording_follow(AVFormatContext *output, int64_t frame, AVRational rate)
+{
+    const bool is_due = frame == av_rescale_q(LONGEST_WAIT_US, AV_TIME_BASE_Q, av_inv_q(rate));
+    return is_due && container_is_quicktime(output->oformat) ? av_write_frame(output, NULL) : 0;
 }
 
 int recording_add_encoder_options(AVDictionary **options, const AVCodec *encoder,

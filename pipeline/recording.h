@@ -7,6 +7,9 @@
 // Makes the muxer keep the file playable at every moment, with little held back.
 int recording_prepare_muxer(AVFormatContext *output, AVDictionary **options);
 
+// Call this after each frame, with its number.
+int recording_follow(AVFormatContext *output, int64_t frame, AVRational rate);
+
 // Adds the options with which the encoder keeps up, where the user has set none.
 int recording_add_encoder_options(AVDictionary **options, const AVCodec *encoder,
                                   const AVFrame *frame, AVRational rate);

@@ -145,6 +145,8 @@ static int start_muxer(Sink *sink, const AVFrame *first)
     const int written =
         status < 0 || sink->frame_files.params ? 0 : avformat_write_header(sink->format, &options);
     av_dict_free(&options);
+    // MP4 in fragments turns this off, and then refuses a broadcast's AAC.
+    sink->format->flags |= AVFMT_FLAG_AUTO_BSF;
     if (written < 0 && !(sink->file.io && sink->file.io->error))
         return report_error(sink->observer, written,
                             "%s: the %s format refuses %s video or another stream (%s); try .mkv",
@@ -200,6 +202,8 @@ int sink_write(Sink *sink, Item *item)
     int status = sink->has_header ? 0 : write_header(sink, item->frame);
     if (status >= 0)
         status = encode(sink, item->frame);
+    if (status >= 0 && sink->encoder.is_live)
+        status = check_write(sink, recording_follow(sink->format, sink->frames, sink->frame_rate));
     sink->frames += status >= 0;
     return status;
 }

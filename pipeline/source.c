@@ -34,6 +34,10 @@ bool burnish_note_ffmpeg_error(void *context, const char *format)
     const AVClass *class = context ? *(const AVClass **)context : NULL;
     if (class == avcodec_get_class())
         decoder_note_error(context);
+    // A stream that is joined between key frames draws dozens of these; damage has its own message.
+    if (strstr(format, "non-existing PPS") || strstr(format, "decode_slice_header") ||
+        strstr(format, "no frame!"))
+        return false;
     return class != avformat_get_class() || demuxer_note_error(context);
 }
 

@@ -23,6 +23,8 @@ enum {
     TAG_PREVIEW_BYTES = 514,
     TAG_EXIF = 34665,
     TAG_GPS = 34853,
+    TAG_PIXEL_WIDTH = 40962,
+    TAG_PIXEL_HEIGHT = 40963,
     TAG_INTEROPERABILITY = 40965,
 };
 
@@ -174,16 +176,32 @@ static void erase(uint8_t *record, size_t size, Directory *preview, unsigned off
         memset(record + start, 0, FFMIN(length, size - start));
 }
 
+static void set_number(uint8_t *record, const Entry *entry, uint32_t number)
+{
+    if (!entry || entry->count != 1 || (entry->type != TYPE_SHORT && entry->type != TYPE_LONG))
+        return;
+    uint8_t *at = record + (entry->value.data - entry->file.data);
+    const size_t flip = is_big_endian(entry->file) ? entry->value.size - 1 : 0;
+    for (size_t i = 0; i < entry->value.size; i++)
+        at[i ^ flip] = (uint8_t)(number >> 8 * i);
+}
+
+void tiff_set_size(uint8_t *record, size_t size, int width, int height)
+{
+    const Bytes file = {record, size};
+    Directory directory;
+    read_directory(&directory, file, (size_t)tiff_number(file, TAG_EXIF));
+    set_number(record, find(&directory, TAG_PIXEL_WIDTH), (uint32_t)width);
+    set_number(record, find(&directory, TAG_PIXEL_HEIGHT), (uint32_t)height);
+}
+
 // In place, since makers' notes point into the record.
 void tiff_make_upright(uint8_t *record, size_t size)
 {
     const Bytes exif = {record, size};
     Directory directory;
     read_first(&directory, exif);
-    const Entry *orientation = find(&directory, TIFF_ORIENTATION);
-    if (orientation && orientation->type == TYPE_SHORT && orientation->count == 1)
-        memcpy(record + (orientation->value.data - exif.data),
-               (const uint8_t[]){!is_big_endian(exif), is_big_endian(exif)}, 2);
+    set_number(record, find(&directory, TIFF_ORIENTATION), 1);
     if (!directory.link)
         return;
     const uint32_t preview = read32(exif, directory.link);

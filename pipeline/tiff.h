@@ -49,6 +49,9 @@ bool tiff_has_description(Bytes file);
 // one.
 void tiff_make_upright(uint8_t *record, size_t size);
 
+// Makes the size that the record states, if it does, that of the picture that it goes with.
+void tiff_set_size(uint8_t *record, size_t size, int width, int height);
+
 // Writes the little-endian `picture` with the descriptive tags of `original`, and the blobs that
 // are not empty. Without a picture the result is an EXIF record. `output` is a dynamic buffer.
 void tiff_merge(AVIOContext *output, Bytes picture, Bytes original, const TiffBlob *blobs,

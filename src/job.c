@@ -11,18 +11,30 @@
 #include <string.h>
 #include <sys/stat.h>
 
+enum {
+    ECHO_US = 150000
+};
+
 static atomic_bool interrupted;
-static bool ignores_hangup;
+static bool ignores_hangup; // as under nohup
 
 void job_cancel(void)
 {
     atomic_store(&interrupted, true);
 }
 
-static void on_interrupt(int signal)
+// `timeout` sends its signal twice, and a terminal that is closed may too.
+static void on_interrupt(int number)
 {
-    (void)signal;
+    static _Atomic int64_t first_us;
+    const int64_t now = av_gettime_relative();
+    if (!first_us)
+        first_us = now;
     job_cancel();
+    if (now - first_us > ECHO_US && number != SIGHUP) {
+        signal(number, SIG_DFL);
+        raise(number);
+    }
 }
 
 static bool is_interrupted(void *opaque)
@@ -34,14 +46,11 @@ static bool is_interrupted(void *opaque)
 void job_catch_interrupts(Job *job)
 {
     // PoCL's compiler sets handlers of its own as it starts, and later calls the ones it found.
-    const struct sigaction once = {.sa_handler = on_interrupt,
-                                   .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
-    sigaction(SIGINT, &once, NULL);
-    sigaction(SIGTERM, &once, NULL);
-    // A terminal that is closed may hang up twice; nohup's wish stands.
+    const struct sigaction action = {.sa_handler = on_interrupt, .sa_flags = SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
     if (!ignores_hangup)
-        sigaction(SIGHUP, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESTART},
-                  NULL);
+        sigaction(SIGHUP, &action, NULL);
     // A closed pipe or a size limit then shows as a failed write, with its message.
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);

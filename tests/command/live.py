@@ -140,21 +140,24 @@ def mjpeg_server(pictures, rate):
     return server(talk)
 
 
-def rtsp_server(path, rate, login):
-    """Sends a raw H.264 file of small frames without reordering, over TCP, and hangs up."""
+def rtsp_server(path, rate, login, is_mute=False):
+    """Sends a raw H.264 file of small frames without reordering, over TCP, and hangs up. A mute one
+    announces sound too."""
     data = Path(path).read_bytes()
     frames = [data[int(each["pos"]) :][: int(each["size"])] for each in packets(path, "v:0")]
     description = "v=0\r\nm=video 0 RTP/AVP 96\r\na=rtpmap:96 H264/90000\r\na=control:video\r\n"
+    description += "m=audio 0 RTP/AVP 0\r\na=control:audio\r\n" * is_mute
 
     def answer(connection):
         request = connection.recv(4096).decode()
         number = request.partition("CSeq: ")[2].partition("\r")[0]
         is_known = base64.b64encode(login.encode()).decode() in request
         body = description if is_known and request.startswith("DESCRIBE") else ""
+        channels = "2-3" if "/audio" in request else "0-1"
         connection.sendall(
             f"RTSP/1.0 {'200 OK' if is_known else '401 Unauthorized'}\r\nCSeq: {number}\r\n"
             'WWW-Authenticate: Basic realm="camera"\r\nSession: 1\r\n'
-            "Transport: RTP/AVP/TCP;unicast;interleaved=0-1\r\n"
+            f"Transport: RTP/AVP/TCP;unicast;interleaved={channels}\r\n"
             f"Content-Length: {len(body)}\r\n\r\n{body}".encode()
         )
         return request

@@ -22,7 +22,18 @@ from live import (
     sound_delays,
     wait_for,
 )
-from tools import burnish, ffmpeg, largest_difference, pixels, refused, streams, times
+from tools import (
+    PICTURE,
+    TONE,
+    burnish,
+    ffmpeg,
+    largest_difference,
+    pixels,
+    refused,
+    samples,
+    streams,
+    times,
+)
 
 WEBCAM = "YUYV 320x240@5,YUYV 256x48@30,YUYV 256x48@15,MJPG 256x48@30,MJPG 288x96@60,MJPG 288x96@30"
 
@@ -57,6 +68,7 @@ def test_what_a_camera_cannot_do_is_refused(clip):
     refused(f"convert {clip} --size 64x48 -o a.mkv", 1, "no camera", env=env)
 
 
+@pytest.mark.threads
 def test_lost_and_corrupt_frames_are_counted_and_the_rest_keep_their_times():
     said = burnish(
         "convert cam -vf median -t 0.2 -o a.mkv", env=camera(faults="..ll.e.c..lll")
@@ -97,7 +109,10 @@ def test_ending_a_recording_is_no_failure(ending):
     options = {"stdin": terminal, "start_new_session": True, "preexec_fn": take_terminal}
     with running("convert cam -o a.mp4", env=camera(), **options) as process:
         wait_for(lambda: "q or Ctrl-C" in has_said())
-        os.write(keyboard, b"q") if ending == "q" else process.send_signal(ending)
+        # `timeout` sends its signal twice.
+        for _ in range(2):
+            os.write(keyboard, b"q") if ending == "q" else process.send_signal(ending)
+            time.sleep(0.001)
         assert process.wait(30) == 0
     assert termios.tcgetattr(terminal) == before
     assert times("a.mp4") and not Path("a.partial.mp4").exists()
@@ -113,6 +128,7 @@ def test_a_recording_survives_a_kill(extension):
     assert len(numbers) >= 12 and numbers == list(range(len(numbers)))
 
 
+@pytest.mark.threads
 def test_sound_follows_the_picture_when_the_microphones_clock_drifts():
     # Left alone, it would end 60 ms late.
     said = burnish("convert cam --mic default -t 2 -o a.mp4", env=camera() | microphone(30000)).said
@@ -126,6 +142,12 @@ def test_a_gap_in_the_microphones_sound_does_not_shift_the_rest():
     assert abs(np.median(sound_delays("a.mkv")[-3:])) < 0.04
 
 
+def test_a_microphone_that_stops_leaves_silence():
+    env = camera() | microphone(0, gap_ms=600000)
+    assert "gives no sound" in burnish("convert cam --mic default -t 1 -o a.mkv", env=env).said
+    assert len(samples("a.mkv")) == pytest.approx(48000, abs=4800)
+
+
 def test_a_file_plays_into_a_virtual_camera_in_the_colours_that_readers_assume():
     ffmpeg(
         "-f lavfi -i color=0xc03020:s=64x48:d=0.2 -vf scale=out_color_matrix=bt709:out_range=pc"
@@ -136,6 +158,7 @@ def test_a_file_plays_into_a_virtual_camera_in_the_colours_that_readers_assume()
     assert largest_difference(shown, bytes.fromhex("c03020") * 64 * 48 * 5) <= 4
 
 
+@pytest.mark.threads
 def test_a_virtual_camera_waits_for_its_camera_to_return():
     def shown():
         return Path("shown.yuv").stat().st_size if Path("shown.yuv").exists() else 0
@@ -189,6 +212,25 @@ def test_a_sender_that_can_wait_loses_no_frame():
     with server(lambda connection, _: connection.sendall(sent)) as address:
         burnish(f"convert tcp://{address} -o a.y4m")
     assert len(pixels("a.y4m")) == 500 * 32 * 32 * 3 // 2
+
+
+def test_a_broadcasts_sound_goes_into_an_mp4_recording():
+    sent = ffmpeg(f"{PICTURE} {TONE} -c:v libx264 -c:a aac -f mpegts -")
+    with server(lambda connection, _: connection.sendall(sent)) as address:
+        burnish(f"convert tcp://{address} -o a.mp4")
+    assert len(times("a.mp4")) == 25 and len(samples("a.mp4")) >= 44100
+
+
+def test_an_mp4_recording_does_not_wait_for_sound_that_never_comes():
+    ffmpeg("-f lavfi -i testsrc2=s=64x48:r=25:d=9 -bf 0 -g 10 in.h264")
+    partial = Path("a.partial.mp4")
+    with (
+        rtsp_server("in.h264", 25, "a:b", is_mute=True) as address,
+        running(f"convert rtsp://a:b@{address} --demux analyzeduration=100000 -o a.mp4") as process,
+    ):
+        wait_for(lambda: partial.exists() and partial.read_bytes().count(b"moof") > 1)
+        assert process.poll() is None
+    assert times(partial)
 
 
 def test_ctrl_c_ends_the_recording_of_a_silent_stream():

@@ -40,6 +40,15 @@ def test_a_photograph_keeps_its_records(source, target):
     assert float(result.info["dpi"][0]) == pytest.approx(600, abs=0.1)
 
 
+@pytest.mark.parametrize("target", ["jpg", "tif"])
+def test_a_resized_photograph_states_its_new_size(target):
+    exif = Image.Exif()
+    exif[EXIF] = {40962: 64, 40963: 48}
+    photograph().save("in.jpg", exif=exif)
+    burnish(f"convert in.jpg -vf scale=300:-1 -o out.{target}")
+    assert Image.open(f"out.{target}").getexif().get_ifd(EXIF) == {40962: 300, 40963: 225}
+
+
 def test_captions_and_xmp_are_kept_or_named():
     text = PngImagePlugin.PngInfo()
     text.add_text("Title", "Grandmother")
