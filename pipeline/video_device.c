@@ -237,6 +237,8 @@ bool video_device_announce(const VideoDevice *device, int width, int height, AVR
         .type = V4L2_BUF_TYPE_VIDEO_OUTPUT,
         .parm.output.timeperframe = {(uint32_t)rate.den, (uint32_t)rate.num}};
     ioctl(device->descriptor, VIDIOC_S_PARM, &timing);
+    // v4l2loopback 0.12 takes another writer only after one that has streamed is closed.
+    ioctl(device->descriptor, VIDIOC_STREAMON, &timing.type);
     struct v4l2_pix_format now;
     return !get_format(device->descriptor, V4L2_BUF_TYPE_VIDEO_CAPTURE, &now) ||
            (now.width == (uint32_t)width && now.height == (uint32_t)height);

@@ -30,8 +30,8 @@ int video_device_modes(const VideoDevice *device, const BurnishCameraMode *wish,
 // Adds the matrix, range and field order of the mode that is set.
 void video_device_describe(const VideoDevice *device, AVCodecParameters *video);
 
-// For a virtual camera that is being written: tells its readers the rate. False if it has not
-// taken that size.
+// For a virtual camera that has had its first frame: tells its readers the rate. False if it has
+// not taken that size.
 bool video_device_announce(const VideoDevice *device, int width, int height, AVRational rate);
 
 #endif

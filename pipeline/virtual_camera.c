@@ -75,11 +75,21 @@ static int shape_picture(VirtualCamera *camera, const AVFrame *first)
     return 0;
 }
 
+static int refuse_picture(const VirtualCamera *camera)
+{
+    const AVFrame *picture = camera->picture;
+    return report_error(camera->observer, AVERROR(EINVAL),
+                        "%s does not take %dx%d %s; close the programs that are using it, or try "
+                        "another size",
+                        camera->path, picture->width, picture->height,
+                        av_get_pix_fmt_name(picture->format));
+}
+
 static int start_muxer(VirtualCamera *camera, AVRational rate)
 {
     const AVFrame *picture = camera->picture;
     avdevice_register_all();
-    int status = avformat_alloc_output_context2(&camera->muxer, NULL, "v4l2", camera->path);
+    const int status = avformat_alloc_output_context2(&camera->muxer, NULL, "v4l2", camera->path);
     AVStream *stream = status < 0 ? NULL : avformat_new_stream(camera->muxer, NULL);
     if (!stream)
         return report_no_memory(camera->observer);
@@ -89,15 +99,7 @@ static int start_muxer(VirtualCamera *camera, AVRational rate)
     stream->codecpar->format = picture->format;
     stream->codecpar->width = picture->width;
     stream->codecpar->height = picture->height;
-    status = avformat_write_header(camera->muxer, NULL);
-    if (status >= 0 &&
-        video_device_announce(&camera->device, picture->width, picture->height, rate))
-        return 0;
-    return report_error(camera->observer, AVERROR(EINVAL),
-                        "%s does not take %dx%d %s; close the programs that are using it, or try "
-                        "another size",
-                        camera->path, picture->width, picture->height,
-                        av_get_pix_fmt_name(picture->format));
+    return avformat_write_header(camera->muxer, NULL) < 0 ? refuse_picture(camera) : 0;
 }
 
 static void wait_until_due(VirtualCamera *camera, const AVFrame *frame)
@@ -126,9 +128,14 @@ static int show(VirtualCamera *camera, BurnishReader *reader, const AVFrame *fra
         wait_until_due(camera, frame);
     camera->packet->pts = camera->packet->dts = camera->frames++;
     status = av_write_frame(camera->muxer, camera->packet);
-    return status < 0 ? report_error(camera->observer, status, "cannot write %s: %s", camera->path,
-                                     av_err2str(status))
-                      : 0;
+    if (status < 0)
+        return report_error(camera->observer, status, "cannot write %s: %s", camera->path,
+                            av_err2str(status));
+    return camera->frames > 1 ||
+                   video_device_announce(&camera->device, camera->picture->width,
+                                         camera->picture->height, reader_frame_rate(reader))
+               ? 0
+               : refuse_picture(camera);
 }
 
 static int run(VirtualCamera *camera)

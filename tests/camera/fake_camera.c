@@ -217,6 +217,8 @@ static int take_frames(int descriptor, unsigned request, void *argument)
         const int file = open("shown.yuv", O_WRONLY | O_CREAT | O_TRUNC, S_IRUSR | S_IWUSR);
         dup2(file, descriptor);
         close(file);
+    } else if (request == VIDIOC_STREAMON) { // without it, v4l2loopback takes no later writer
+        close(creat("streamed", S_IRUSR));
     } else if (request != VIDIOC_G_FMT ||
                ((struct v4l2_format *)argument)->type != V4L2_BUF_TYPE_VIDEO_OUTPUT) {
         return EINVAL;

@@ -156,6 +156,7 @@ def test_a_file_plays_into_a_virtual_camera_in_the_colours_that_readers_assume()
     burnish("convert in.mkv -o virtual", env=camera())
     shown = ffmpeg("-f rawvideo -s 64x48 -i shown.yuv -pix_fmt rgb24 -f rawvideo -")
     assert largest_difference(shown, bytes.fromhex("c03020") * 64 * 48 * 5) <= 4
+    assert Path("streamed").exists()
 
 
 @pytest.mark.threads
