@@ -96,6 +96,13 @@ def test_sobel_is_within_a_level_of_ffmpegs(random):
     assert distance_from_ffmpeg(chain, samples, 1) <= 1
 
 
+def test_eq_is_within_two_levels_of_ffmpegs(random):
+    samples, _ = picture(random, 8, colour=True)
+    tint = ":".join(f"{gamma:.2f}" for gamma in random.uniform(0.8, 1.2, 3))
+    for chain in "eq=1.3:0.05:1.2:1.4", f"eq=0.9:-0.1:0.8:1.1:{tint}:0.6":
+        assert distance_from_ffmpeg(chain, samples) <= 2
+
+
 def test_equalize_is_opencvs(random):
     samples, _ = picture(random, 8)
     assert np.array_equal(ours("equalize", samples), cv2.equalizeHist(samples))
