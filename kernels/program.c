@@ -4,6 +4,7 @@
 
 #include <libavutil/avassert.h>
 #include <libavutil/mem.h>
+#include <stdlib.h>
 #include <string.h>
 
 extern const char vector_cl[];
@@ -41,8 +42,40 @@ static void save_binary(cl_program program, const char *path)
     av_free(binary);
 }
 
+void program_print_user_log(const char *code, const char *log, AVBPrint *text)
+{
+    const char *path = strchr(strstr(code, USER_FILE_MARK), '"') + 1;
+    const int path_length = (int)strcspn(path, "\"");
+    long lines_before = 1;
+    for (const char *letter = code; letter < path; letter++)
+        lines_before += *letter == '\n';
+    while (*log) {
+        // Such a driver starts a message with NAME:LINE:, under a name of its own.
+        const char *colon = log + strcspn(log, ": \n");
+        char *rest = NULL;
+        const long line = *colon == ':' ? strtol(colon + 1, &rest, 10) : 0;
+        if (line > lines_before && *rest == ':' && strncmp(log, path, (size_t)path_length) != 0) {
+            av_bprintf(text, "%.*s:%ld", path_length, path, line - lines_before);
+            log = rest;
+        }
+        const size_t length = strcspn(log, "\n");
+        av_bprintf(text, "%.*s%s", (int)length, log, log[length] && log[length + 1] ? "\n" : "");
+        log += length + (log[length] != '\0');
+    }
+}
+
+static void report_user_failure(const char *code, const char *log, const BurnishObserver *observer)
+{
+    AVBPrint text;
+    av_bprint_init(&text, 0, AV_BPRINT_SIZE_UNLIMITED);
+    program_print_user_log(code, log, &text);
+    report_error(observer, 0, "opencl: your kernel does not build. The compiler said:\n%s",
+                 text.str);
+    av_bprint_finalize(&text, NULL);
+}
+
 static int report_build_failure(Device *device, cl_program program, const ProgramSource *source,
-                                cl_int code, const BurnishObserver *observer)
+                                const char *text, cl_int code, const BurnishObserver *observer)
 {
     size_t size = 0;
     clGetProgramBuildInfo(program, device->info.id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
@@ -55,8 +88,7 @@ static int report_build_failure(Device *device, cl_program program, const Progra
                      "choose another device. The compiler said:\n%s",
                      source->name, device->info.name, code, log ? log : "");
     else
-        report_error(observer, 0, "%s: your kernel does not build. The compiler said:\n%s",
-                     source->name, log ? log : "");
+        report_user_failure(text, log ? log : "", observer);
     av_free(log);
     return AVERROR_EXTERNAL;
 }
@@ -71,7 +103,7 @@ static int compile(Device *device, const Program *program, const char *text, cl_
     code = clBuildProgram(*handle, 1, &device->info.id, program->options, NULL, NULL);
     if (code == CL_SUCCESS)
         return 0;
-    const int status = report_build_failure(device, *handle, program->source, code, observer);
+    const int status = report_build_failure(device, *handle, program->source, text, code, observer);
     clReleaseProgram(*handle);
     return status;
 }

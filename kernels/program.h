@@ -15,6 +15,12 @@ typedef struct ProgramSource {
     int (*generate)(AVBPrint *code, const void *argument);
 } ProgramSource;
 
+// In a user's program this comes right before `#line 1 "FILE"` and the file's text.
+#define USER_FILE_MARK "\n// The user's file"
+
+// Copies a compiler's log of such a program. Some drivers ignore #line there; this obeys it.
+void program_print_user_log(const char *code, const char *log, AVBPrint *text);
+
 enum {
     KEPT_PROGRAMS = 128 // on a device; the longest unused goes first
 };

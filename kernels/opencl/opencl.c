@@ -39,7 +39,7 @@ static int generate(AVBPrint *code, const void *argument)
     av_bprintf(code, "\n#define PARAMETER_VALUES");
     for (int i = 0; i < kernel->parameter_count; i++)
         av_bprintf(code, " parameters_.s%x,", i);
-    av_bprintf(code, "\n%s", opencl_cl);
+    av_bprintf(code, "\n%s" USER_FILE_MARK, opencl_cl);
     print_place(code, kernel->path, 1);
     av_bprintf(code, "%s\n", kernel->text);
     av_bprintf(code, "INLINE_ float4 filter_(Frame f_, int x_, int y_) { return filter(f_, x_, "

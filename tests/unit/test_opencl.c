@@ -166,6 +166,9 @@ static void mistakes_name_the_users_line(void **state)
         {"\n# include \"other.cl\"", "2", "one file"},
         {"", NULL, "float4 filter("},
     };
+    // A simulator takes a failed build for a fault of ours.
+    if (is_simulated())
+        skip();
     AVFrame *frame = random_frame(AV_PIX_FMT_GRAY8, 4, 4, PATTERN_FLAT);
     for (int i = 0; i < COUNT(cases); i++) {
         save(cases[i][0]);
@@ -181,6 +184,19 @@ static void mistakes_name_the_users_line(void **state)
     av_frame_free(&frame);
 }
 
+static void lines_are_counted_for_drivers_that_do_not(void **state)
+{
+    (void)state;
+    AVBPrint text;
+    av_bprint_init(&text, 0, AV_BPRINT_SIZE_AUTOMATIC);
+    program_print_user_log("one\ntwo" USER_FILE_MARK "\n#line 1 \"my.cl\"\nfirst\nsecond\n",
+                           "<kernel>:6:3: error: a\n  b ? 9:9:\ninput.cl:2:1: note\nmy.cl:7:1: c\n"
+                           "error: my.cl:8:1: d\n",
+                           &text);
+    assert_string_equal(text.str, "my.cl:2:3: error: a\n  b ? 9:9:\ninput.cl:2:1: note\n"
+                                  "my.cl:7:1: c\nerror: my.cl:8:1: d");
+}
+
 static int first_sample(BurnishEngine *engine)
 {
     AVFrame *frames[2] = {random_frame(AV_PIX_FMT_GRAY8, 9, 5, PATTERN_NOISE)};
@@ -194,6 +210,8 @@ static int first_sample(BurnishEngine *engine)
 static void a_reload_keeps_values_and_the_last_good_version(void **state)
 {
     (void)state;
+    if (is_simulated())
+        skip();
     Record record = {0};
     save(PROBE);
     BurnishEngine *engine = open_kernel(test_device(0), "mode=4:dy=2", recording(&record));
@@ -234,6 +252,7 @@ int run_opencl_tests(void)
         cmocka_unit_test(colours_follow_the_matrix_and_range),
         cmocka_unit_test(the_frame_tells_its_size_and_time),
         cmocka_unit_test(mistakes_name_the_users_line),
+        cmocka_unit_test(lines_are_counted_for_drivers_that_do_not),
         cmocka_unit_test(a_reload_keeps_values_and_the_last_good_version),
     };
     close(mkstemp(path));

@@ -29,9 +29,8 @@ static void make_clip(AVFrame *frames[], Scene scene, enum AVFieldOrder order)
             const int noise = !plane || scene.has_colour_noise ? NOISE : 0;
             for (int y = 0; y < plane_height(frame, plane); y++)
                 for (int x = 0; x < plane_width(frame, plane); x++)
-                    frame->data[plane][y * frame->linesize[plane] + x] =
-                        (uint8_t)(codes[plane] + (plane ? 0 : x / 4) +
-                                  random_between(-noise, noise));
+                    set_sample(frame, plane, x, y,
+                               codes[plane] + (plane ? 0 : x / 4) + random_between(-noise, noise));
         }
         frame_set_field_order(frame, order);
         frame->time_base = (AVRational){1, 25};
