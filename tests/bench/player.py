@@ -1,6 +1,8 @@
 #!/usr/bin/env python3
 """Measures the player on a virtual display: its sound against its picture, its use of the processor
-while paused, and what --preview costs an encode. It needs Xvfb, xdotool and PulseAudio.
+while paused, a camera's delay, and what --preview costs an encode.
+
+It needs Xvfb, xdotool and PulseAudio.
 """
 
 import argparse
@@ -20,14 +22,14 @@ from host import ROOT, Failure, Host, Word
 from pictures import Pictures, Size
 from programs import cost_of, make_clip
 from report import Report
-from screen import Screen
+from screen import Screen, capture_age
 
 RATE = 48000
 WIDTH, HEIGHT = 1280, 720  # of the display
 # Each second begins with a flash and a beep.
 FLASHES = "color=s=640x360:r=30:d=60,negate=enable='lt(mod(n,30),6)'"
 BEEPS = f"aevalsrc='lt(mod(t,1),0.2)*cos(2*PI*1000*t)/2':s={RATE}:d=60"
-SECTIONS = ["sync", "idle", "preview"]
+SECTIONS = ["sync", "idle", "live", "preview"]
 
 
 @contextmanager
@@ -130,6 +132,28 @@ def measure_idle(report: Report, host: Host, screen: Screen, clip: Path) -> None
         report.row([chain.replace(f"{ROOT}/", ""), f"{share:.2%}"], share=share)
 
 
+def measure_live(report: Report, host: Host, screen: Screen) -> None:
+    title = "Milliseconds from a 640x360 camera's frame to the screen, at 30 fps."
+    report.table("live", title, ["chain", "median", "most"])
+    fake = {"LD_PRELOAD": str(host.burnish.parent / "tests/libfake_camera.so")}
+    screen.environment |= fake | {"CAMERA_MODES": "YUYV 640x360@30"}
+    slow = "setpts=N/15/TB,realtime"  # it sleeps
+    for name, chain in ("`median=1,unsharp`", "median=1,unsharp"), ("67 ms a frame", slow):
+        with playing(host, screen, "/dev/zero", "-vf", chain):
+            time.sleep(3)
+            picture = screen.rgb[(HEIGHT - 412) // 2 :, (WIDTH - 940) // 2 :]
+            ages: list[float] = []
+            shown = picture[4].tobytes()
+            while len(ages) < 100:
+                time.sleep(0.001)
+                if picture[4].tobytes() != shown:
+                    time.sleep(0.001)  # or it may be half drawn
+                    shown = picture[4].tobytes()
+                    ages.append(1000 * capture_age(picture))
+        report.row([name, f"{statistics.median(ages):.0f}", f"{max(ages):.0f}"], ages=ages)
+    del screen.environment["LD_PRELOAD"]
+
+
 def measure_preview(report: Report, host: Host, screen: Screen, frames: int, runs: int) -> None:
     clip = make_clip(Pictures(host, ROOT / "media/sample.mp4"), Size(1920, 1080), frames)
     host.environment |= screen.environment
@@ -173,6 +197,8 @@ def main() -> int:
             measure_sync(report, host, screen, clip, arguments.flashes)
         if "idle" in arguments.only:
             measure_idle(report, host, screen, clip)
+        if "live" in arguments.only:
+            measure_live(report, host, screen)
         if "preview" in arguments.only:
             measure_preview(report, host, screen, arguments.frames, arguments.runs)
     return 0

@@ -3,10 +3,17 @@
 import os
 import struct
 import subprocess
+import time
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+
+
+def capture_age(picture: NDArray[np.uint8]) -> float:
+    """Seconds since tests/camera/fake_camera.c took a picture that is shown at full size."""
+    bits = picture[4, 4:256:8, 1] > 128
+    return (time.monotonic_ns() // 1000 - int(bits @ (1 << np.arange(32)))) % (1 << 32) / 1e6
 
 
 class Screen:

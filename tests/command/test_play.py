@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from live import camera
 from PIL import Image
 from tools import BURNISH, PICTURE, burnish, ffmpeg, frames, pixels, refused
 from window import (
@@ -16,11 +17,13 @@ from window import (
     ALARM,
     HEADING,
     HEIGHT,
+    LIVE_LAMP,
     OPTION,
     SLIDER,
     TIMELINE,
     TIMELINE_Y,
     WIDTH,
+    capture_age,
     open_screen,
     window,
 )
@@ -205,6 +208,19 @@ def test_the_printed_command_gives_what_was_shown(screen):
     assert converted == wanted == Image.open(next(Path().glob("*-001.png"))).tobytes()
 
 
+@pytest.mark.threads
+def test_a_chain_is_tuned_while_it_plays(screen, counting):
+    with window(screen, f"play {counting} --loop -vf unsharp,lutyuv=y=250") as player:
+        player.until(player.level, 250)
+        player.keys("2")
+        player.until(lambda: FIRST <= player.level() < 250)
+        # Only odd sizes are valid.
+        player.keys("Down", "Right", "Down", "Right", "2")
+        player.until(player.level, 250)
+        assert "-vf unsharp=luma_msize_x=7,lutyuv" in player.quit()
+        assert "error" not in player.said()
+
+
 def test_a_value_that_fails_on_a_frame_is_taken_back(screen, counting):
     with window(screen, f"play {counting} --paused -vf crop=100") as player:
         player.until(player.level, FIRST)
@@ -342,3 +358,46 @@ def test_a_preview_shows_the_result_and_closing_it_loses_nothing(screen, countin
         preview.keys("q")
         preview.until(preview.level, 0)
         assert preview.end().count("FRAME") == 200
+
+
+def on_camera(screen, arguments, faults=""):
+    environment = camera(f"YUYV {WIDTH}x{HEIGHT}@25", faults)
+    return window(screen, arguments, **dict(environment.items() - os.environ.items()))
+
+
+@pytest.mark.threads
+def test_a_camera_goes_on_from_its_newest_frame_after_a_pause(screen):
+    with on_camera(screen, "play cam -vf hue") as player:
+        player.until(lambda: player.colour(*LIVE_LAMP), ALARM)
+        player.until(lambda: player.level() > 100)
+        player.keys("space")
+        player.until(lambda: player.colour(*LIVE_LAMP) != ALARM)
+        held = player.picture()[4].copy()
+        player.until(lambda: capture_age(player.picture()) > 0.6)
+        assert np.array_equal(player.picture()[4], held)
+        resumed = time.monotonic()
+        player.keys("space")
+        player.until(lambda: not np.array_equal(player.picture()[4], held))
+        player.until(lambda: capture_age(player.picture()) < time.monotonic() - resumed)
+        player.process.send_signal(signal.SIGINT)
+        assert player.end() == "burnish convert cam -vf hue -o cam-burnished.mkv\n"
+
+
+@pytest.mark.threads
+def test_an_unplugged_camera_is_waited_for_and_its_last_frame_can_be_tuned(screen):
+    with on_camera(screen, "play cam -vf lutyuv=y=val/2", "." * 10 + "u") as player:
+        player.until(lambda: 40 < player.level() < 90)
+        Path("cam").rename("away")
+        player.until(lambda: player.has_ink(ACCENT))
+        player.keys("1")
+        player.until(lambda: player.level() > 100)
+        returned = time.monotonic()
+        Path("away").rename("cam")
+        player.until(lambda: capture_age(player.picture()) < time.monotonic() - returned)
+        assert "waiting for it to return" in player.said()
+
+
+def test_q_in_a_preview_ends_a_recording(screen):
+    with on_camera(screen, "convert cam --preview -c:v rawvideo -o take.nut") as preview:
+        preview.until(lambda: preview.level() > 100)
+    assert frames("take.nut")

@@ -10,13 +10,14 @@ import numpy as np
 from tools import ROOT, command
 
 sys.path.append(str(ROOT / "tests/bench"))
-from screen import Screen
+from screen import Screen, capture_age  # noqa: F401
 
 # The picture's area is at the top left, with the panel to its right and the bar below.
 WIDTH, HEIGHT, PANEL, BAR = 640, 360, 300, 52
 HEADING, OPTION = 38, 24
 SLIDER = range(WIDTH + 122, WIDTH + 231)
 TIMELINE, TIMELINE_Y = range(14, WIDTH + PANEL - 13), HEIGHT + 12
+LIVE_LAMP = (44, HEIGHT + BAR // 2)
 ACCENT, ALARM = (0xEB, 0x9B, 0x4B), (0xFF, 0x7B, 0x72)
 
 
