@@ -14,6 +14,7 @@
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -175,7 +176,9 @@ static int list_modes(unsigned request, void *argument)
 
 static int capture(int descriptor, unsigned request, void *argument)
 {
-    struct v4l2_pix_format *picture = &((struct v4l2_format *)argument)->fmt.pix;
+    // By its offset, as other requests' arguments are less aligned than a v4l2_format.
+    struct v4l2_pix_format *picture =
+        (void *)((char *)argument + offsetof(struct v4l2_format, fmt.pix));
     struct v4l2_captureparm *timing = &((struct v4l2_streamparm *)argument)->parm.capture;
     switch (request) {
     case VIDIOC_QUERYCAP:
