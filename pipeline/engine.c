@@ -72,6 +72,18 @@ static bool needs_device(const Chain *chain)
     return false;
 }
 
+// A viewer skips and repeats frames, so a filter's file would be wrong.
+static int add_display(Chain *chain, const BurnishObserver *observer)
+{
+    for (const Link *link = chain->links; link < chain->links + chain->count; link++)
+        if (link_table_path(link))
+            return report_error(observer, AVERROR(EINVAL),
+                                "%s would write %s, which needs every frame once; leave that out "
+                                "here, or use `burnish convert`",
+                                link_name(link), link_table_path(link));
+    return chain_add(chain, &display_filter, observer);
+}
+
 int burnish_engine_open(BurnishEngine **engine, const BurnishEngineParams *params)
 {
     *engine = NULL;
@@ -79,7 +91,7 @@ int burnish_engine_open(BurnishEngine **engine, const BurnishEngineParams *param
     Device *device = NULL;
     int status = chain_parse(&chain, params->chain, &params->observer);
     if (status >= 0 && params->for_display)
-        status = chain_add(&chain, &display_filter, &params->observer);
+        status = add_display(&chain, &params->observer);
     if (status >= 0 && needs_device(&chain))
         status = params->device ? device_from_handle(params->device, &device)
                                 : report_error(&params->observer, AVERROR(EINVAL),

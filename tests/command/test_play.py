@@ -345,6 +345,10 @@ def test_without_a_display_play_fails_and_a_preview_encodes_on(screen, clip):
     assert "warning: cannot show a window" in said and len(frames("out.mkv")) == 25
 
 
+def test_a_filter_may_not_write_a_table_of_frames_that_are_skipped(screen, clip):
+    refused(f"play {clip} -vf showhist=csv=counts.csv", 1, "counts.csv", env=screen.environment)
+
+
 def test_a_missing_file_opens_no_window(screen):
     refused("play missing.mp4", 1, "missing.mp4", env=screen.environment)
 
