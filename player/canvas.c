@@ -134,11 +134,6 @@ void canvas_close(Canvas *canvas)
     SDL_Quit();
 }
 
-void canvas_wake(void)
-{
-    SDL_PushEvent(&(SDL_Event){.type = SDL_USEREVENT});
-}
-
 bool canvas_is_full_screen(const Canvas *canvas)
 {
     return SDL_GetWindowFlags(canvas->window) & SDL_WINDOW_FULLSCREEN;

@@ -91,9 +91,6 @@ int canvas_open(Canvas *canvas, SDL_Point picture, SDL_Point extra,
                 const BurnishObserver *observer);
 void canvas_close(Canvas *canvas); // also undoes canvas_start()
 
-// Ends the main thread's wait for an event. Any thread may call it, between start and close.
-void canvas_wake(void);
-
 bool canvas_is_full_screen(const Canvas *canvas);
 void canvas_toggle_full_screen(Canvas *canvas);
 

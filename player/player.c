@@ -9,7 +9,6 @@
 #include <string.h>
 
 enum {
-    LOOK_US = 100000,     // the longest sleep, so that Ctrl-C and new messages are noticed
     TALLY_US = 500000,    // between updates of the figures
     PATIENCE_US = 400000, // before it says that it is at work
     SLOW_TALLIES = 2,     // with drops, before it says so; one may be a compile
@@ -142,9 +141,8 @@ static int run(Session *session, const BurnishInputParams *input)
             return status;
         const int64_t idle_us =
             session->needs_drawing && session->canvas.window ? 0 : transport_idle_us(transport);
-        SDL_Event event;
-        for (int wait_ms = (int)(av_clip64(idle_us, 0, LOOK_US) + 999) / 1000;
-             SDL_WaitEventTimeout(&event, wait_ms); wait_ms = 0)
+        bell_wait(&session->bell, idle_us);
+        for (SDL_Event event; SDL_PollEvent(&event);)
             if (session->canvas.window)
                 session_handle(session, &event);
     }
@@ -171,7 +169,7 @@ static int play(Session *session, BurnishReader *reader, const PlayerParams *par
     int status = canvas_start(&journal->observer);
     if (status >= 0)
         status = projector_open(&transport->projector, reader, &params->engine, &transport->clock,
-                                journal, canvas_wake);
+                                journal, &session->bell);
     session->panel = (Panel){transport->projector, .selected = -1};
     if (status >= 0)
         status = run(session, &params->input);
@@ -201,6 +199,7 @@ int player_run(const PlayerParams *params, PlayerOutcome *outcome)
     Session *session = av_mallocz(sizeof *session);
     if (!session)
         return report_no_memory(&params->engine.observer);
+    bell_init(&session->bell);
     journal_init(&session->journal, &params->engine.observer);
     const BurnishEngineParams decoding = {.device = params->engine.device,
                                           .observer = session->journal.observer};

@@ -2,7 +2,7 @@
 #include "player.h"
 
 #include "actions.h"
-#include "overlays.h"
+#include "bell.h"
 #include "report.h"
 
 #include <inttypes.h>
@@ -26,9 +26,10 @@ typedef struct Preview {
     BurnishObserver gentle; // makes the window's errors warnings
     int status;
     atomic_bool is_done, stops_job;
+    Bell bell;
 
     pthread_mutex_t lock;
-    bool is_open, wants_frame; // it may be woken only while it is open
+    bool wants_frame;
     AVFrame *frame;
     BurnishProgress progress;
 
@@ -45,10 +46,10 @@ static void see_frame(void *opaque, const AVFrame *frame)
 {
     Preview *preview = opaque;
     pthread_mutex_lock(&preview->lock);
-    if (preview->is_open && preview->wants_frame) {
+    if (preview->wants_frame) {
         preview->frame = av_frame_clone(frame);
         preview->wants_frame = false;
-        canvas_wake();
+        bell_ring(&preview->bell);
     }
     pthread_mutex_unlock(&preview->lock);
 }
@@ -86,11 +87,8 @@ static void *convert(void *opaque)
     params.input.cancelled = is_cancelled;
     params.preview_opaque = params.opaque = params.input.opaque = preview;
     preview->status = burnish_convert(&params);
-    pthread_mutex_lock(&preview->lock);
     preview->is_done = true;
-    if (preview->is_open)
-        canvas_wake();
-    pthread_mutex_unlock(&preview->lock);
+    bell_ring(&preview->bell);
     return NULL;
 }
 
@@ -157,11 +155,10 @@ static int show(Preview *preview, const AVFrame *frame, const BurnishProgress *p
 }
 
 // Returns false when the user closes it.
-static bool handle_events(Preview *preview, int wait_ms, const BurnishProgress *progress)
+static bool handle_events(Preview *preview, const BurnishProgress *progress)
 {
     bool needs_drawing = false;
-    SDL_Event event;
-    for (; SDL_WaitEventTimeout(&event, wait_ms); wait_ms = 0) {
+    for (SDL_Event event; SDL_PollEvent(&event);) {
         const Order order = order_of(&event);
         if (order.action == ACTION_QUIT)
             return false;
@@ -187,10 +184,10 @@ static void watch(Preview *preview)
         pthread_mutex_unlock(&preview->lock);
         if (frame)
             status = show(preview, frame, &progress);
-        const int64_t wait_us = rest_us > 0 ? rest_us : LONGEST_REST_US;
-        const bool stays = handle_events(preview, frame ? 0 : (int)(wait_us / 1000) + 1, &progress);
+        else
+            bell_wait(&preview->bell, rest_us > 0 ? rest_us : INT64_MAX);
         av_frame_free(&frame);
-        if (!stays) {
+        if (!handle_events(preview, &progress)) {
             pthread_mutex_lock(&preview->lock);
             preview->stops_job = preview->progress.is_live;
             pthread_mutex_unlock(&preview->lock);
@@ -202,7 +199,7 @@ static void watch(Preview *preview)
 static void close_window(Preview *preview)
 {
     pthread_mutex_lock(&preview->lock);
-    preview->is_open = false;
+    preview->wants_frame = false;
     pthread_mutex_unlock(&preview->lock);
     canvas_close(&preview->canvas);
     av_frame_free(&preview->frame);
@@ -218,7 +215,8 @@ int preview_convert(const BurnishConvertParams *params)
                        .lock = PTHREAD_MUTEX_INITIALIZER,
                        .wants_frame = true,
                        .shot.result = av_frame_alloc()};
-    const bool has_display = preview.is_open = canvas_start(&preview.gentle) >= 0;
+    bell_init(&preview.bell);
+    const bool has_display = canvas_start(&preview.gentle) >= 0;
     pthread_t thread;
     const bool has_thread =
         preview.shot.result && pthread_create(&thread, NULL, convert, &preview) == 0;

@@ -39,19 +39,15 @@ static int open_engines(Projector *self, const BurnishInputInfo *info, BurnishEn
 }
 
 int projector_open(Projector **projector, BurnishReader *reader, const BurnishEngineParams *params,
-                   Clock *clock, Journal *journal, void (*wake)(void))
+                   Clock *clock, Journal *journal, Bell *bell)
 {
     Projector *self = *projector = av_mallocz(sizeof *self);
     if (!self)
         return report_no_memory(&journal->observer);
     self->journal = journal;
     self->clock = clock;
-    self->wake = wake;
-    pthread_condattr_t attributes;
-    pthread_condattr_init(&attributes);
-    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_init(&self->signal, &attributes);
-    pthread_condattr_destroy(&attributes);
+    self->bell = bell;
+    steady_cond_init(&self->signal);
     pthread_mutex_init(&self->lock, NULL);
     const int status = open_engines(self, burnish_reader_info(reader), *params);
     if (status < 0)

@@ -2,6 +2,7 @@
 #ifndef BURNISH_PROJECTOR_H
 #define BURNISH_PROJECTOR_H
 
+#include "bell.h"
 #include "journal.h"
 #include "runner.h"
 #include "tuner.h"
@@ -19,9 +20,9 @@ typedef struct ProjectorState {
     int64_t lost; // of those dropped: by a live input, through no fault of the chain
 } ProjectorState;
 
-// `wake` is called whenever there is something new to take.
+// The bell rings whenever there is something new to take.
 int projector_open(Projector **projector, BurnishReader *reader, const BurnishEngineParams *params,
-                   Clock *clock, Journal *journal, void (*wake)(void));
+                   Clock *clock, Journal *journal, Bell *bell);
 
 // Gives the chain as it stands, for av_free().
 void projector_close(Projector **projector, char **chain);

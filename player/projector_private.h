@@ -20,7 +20,7 @@ typedef enum Activity {
 struct Projector {
     Journal *journal;
     Clock *clock;
-    void (*wake)(void);
+    Bell *bell;
     pthread_t thread;
     bool has_thread;
 

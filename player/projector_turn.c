@@ -12,21 +12,11 @@ enum {
     LONGEST_POLL_US = 20000,
 };
 
-static void sleep_for(Projector *self, int64_t duration_us)
-{
-    struct timespec until;
-    clock_gettime(CLOCK_MONOTONIC, &until);
-    const int64_t nanoseconds = until.tv_nsec + duration_us * 1000;
-    until.tv_sec += nanoseconds / 1000000000;
-    until.tv_nsec = nanoseconds % 1000000000;
-    pthread_cond_timedwait(&self->signal, &self->lock, &until);
-}
-
 static void note_failure(Projector *self, int status)
 {
     if (status < 0 && !self->state.failure) {
         self->state.failure = status;
-        self->wake();
+        bell_ring(self->bell);
     }
 }
 
@@ -48,7 +38,7 @@ static void publish_rows(Projector *self)
     av_free(self->rows.items);
     self->rows = rows;
     self->has_rows = true;
-    self->wake();
+    bell_ring(self->bell);
 }
 
 static void start_cue(Projector *self, Cue cue)
@@ -153,7 +143,7 @@ static void complete_shown(Projector *self)
     late.original = make_original(self, take);
     av_buffer_unref(&take);
     shot_move(&self->late, &late);
-    self->wake();
+    bell_ring(self->bell);
 }
 
 static void publish_shot(Projector *self, Shot *shot)
@@ -173,7 +163,7 @@ static void publish_shot(Projector *self, Shot *shot)
     // A first shot that a newer cue has overtaken still shows where a drag has got to.
     if (shot->is_first || !self->has_cue)
         shot_move(&self->queue[self->count++], shot);
-    self->wake();
+    bell_ring(self->bell);
 }
 
 static void publish_counts(Projector *self, BurnishReaderState reader, int64_t skipped)
@@ -184,7 +174,7 @@ static void publish_counts(Projector *self, BurnishReaderState reader, int64_t s
         const AVFrame *frame = take_in(history_at(history, history->end - 1))->frame;
         state->width = shown_width(frame);
         state->height = frame->height;
-        self->wake();
+        bell_ring(self->bell);
     }
     // What a camera sends during a pause, or before the first compile is over, is not missed.
     const bool counts = self->runner.results > 1 && !self->runner.is_cueing && !self->is_paused;
@@ -215,12 +205,13 @@ static void advance(Projector *self)
     if (status != AVERROR(EAGAIN))
         self->starved_since_us = now_us;
     if (status == AVERROR(EAGAIN)) {
-        sleep_for(self, av_clip64((now_us - self->starved_since_us) / 64, SHORTEST_POLL_US,
-                                  LONGEST_POLL_US));
+        steady_cond_wait(
+            &self->signal, &self->lock,
+            av_clip64((now_us - self->starved_since_us) / 64, SHORTEST_POLL_US, LONGEST_POLL_US));
     } else if (status == AVERROR_EOF) {
         self->state.has_ended = true;
         self->state.busy_since_us = 0;
-        self->wake();
+        bell_ring(self->bell);
     } else if (self->runner.has_failed && self->undo.count) {
         take_back_change(self);
     } else {
@@ -261,7 +252,7 @@ static void take_turn(Projector *self)
     } else if (self->runner.is_cueing || (!self->state.has_ended && has_room(self))) {
         advance(self);
     } else if (self->has_kernels) {
-        sleep_for(self, RELOAD_US);
+        steady_cond_wait(&self->signal, &self->lock, RELOAD_US);
     } else {
         pthread_cond_wait(&self->signal, &self->lock);
     }

@@ -18,6 +18,7 @@ typedef struct Tally {
 } Tally;
 
 typedef struct Session {
+    Bell bell;
     Journal journal;
     Transport transport;
     Canvas canvas;

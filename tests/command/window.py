@@ -62,7 +62,8 @@ class Window:
         return bool((distance < 24).any())
 
     def keys(self, *names):
-        self.screen.xdotool("key", "--delay", 1, *names)
+        # SDL takes a key that comes again within 2 ms for one that is held down.
+        self.screen.xdotool("key", "--delay", 10, *names)
 
     def mouse(self, x, y, *more):
         self.screen.xdotool("mousemove", self.left + x, self.top + y, *more)
