@@ -31,8 +31,11 @@ void apply_gains(Pass *pass, const Plane *gains, const FilterFrames *frames)
 {
     static const ProgramSource source = RECOLOUR_SOURCE("gains", gains_cl);
     const AVFrame *frame = frames->input->frame;
-    const Recolouring setup = {matrix_to_rgb(frame),
-                               matrix_from_rgb(frame),
+    const Matrix to = signal_matrix(frame, frames->input->planes->depth);
+    const Matrix from = frames->input->plane_count > 1 ? matrix_inverse(to, 1)
+                                                       : (Matrix){{{{1 / to.rows[0].s[0]}}}};
+    const Recolouring setup = {to,
+                               from,
                                {{{(float)gains->shape.width / 4 / (float)frame->width,
                                   (float)gains->shape.height / (float)frame->height}}}};
     recolour(pass, &source, &setup, gains, frames);

@@ -7,7 +7,7 @@
 
 // For the filter's own text to use as it likes.
 typedef struct Recolouring {
-    ColourMatrix to, from;
+    Matrix to, from;
     cl_float4 knobs[4];
 } Recolouring;
 

@@ -4,18 +4,25 @@
 
 #include "filter.h"
 
+#include <libavutil/csp.h>
+
 // Each row weighs three values and a constant one.
-typedef struct ColourMatrix {
+typedef struct Matrix {
     cl_float4 rows[3];
-} ColourMatrix;
+} Matrix;
 
-// From the samples of the first three planes to red, green and blue, which run from 0 to 1.
-// Gray takes the first plane only.
-ColourMatrix matrix_to_rgb(const AVFrame *frame);
+// Both leave the constants out.
+Matrix matrix_product(Matrix a, Matrix b);
+Matrix matrix_inverse(Matrix matrix, float divisor); // of `matrix / divisor`
 
-ColourMatrix matrix_from_rgb(const AVFrame *frame);
+// Every white is taken as D65, so that it stays the screen's white.
+Matrix xyz_of_rgb(const AVColorPrimariesDesc *about);
 
-// To luma, from 0 to 1.
+// From samples of the first three planes, at `depth`, to red, green and blue of 0 to 1. Gray takes
+// the first plane only.
+Matrix signal_matrix(const AVFrame *frame, int depth);
+
+// From the same samples to luma of 0 to 1.
 cl_float4 brightness_row(const AVFrame *frame);
 
 #endif

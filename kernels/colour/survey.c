@@ -24,7 +24,7 @@ Plane survey(Pass *pass, const Picture *picture, const SurveyPlan *plan)
     const int third = 2 * second;
     const Plane cells =
         pass_scratch(pass, CELL_FLOATS * (SURVEY_CELLS * SURVEY_CELLS + 1), plan->fields, 32);
-    const ColourMatrix to_rgb = matrix_to_rgb(picture->frame);
+    const Matrix to_rgb = signal_matrix(picture->frame, planes->depth);
     const cl_float4 to_brightness = brightness_row(picture->frame);
     const cl_int4 area = roi_in_frame(pass, plan->roi, planes, plan->is_first);
     const cl_int2 range = frame_code_range(picture->frame);

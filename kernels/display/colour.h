@@ -2,12 +2,7 @@
 #ifndef BURNISH_COLOUR_H
 #define BURNISH_COLOUR_H
 
-#include "picture.h"
-
-// Rows give red, green and blue from three values and a constant one.
-typedef struct Matrix {
-    cl_float4 rows[3];
-} Matrix;
+#include "colour/rgb_matrix.h"
 
 // How a signal becomes light, as in display.cl.
 typedef enum Curve {
