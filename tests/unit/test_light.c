@@ -1,5 +1,5 @@
 // whitebalance, deshade and deflicker on painted scenes whose light is known.
-#include "support.h"
+#include "footage.h"
 
 #include "ffmpeg_compat.h"
 
@@ -15,6 +15,7 @@ enum {
 
 typedef enum Subject {
     PAGE,
+    POSTER,  // with ink that fills whole cells of the survey
     PATCHES, // of all colours, a few of them gray
     GRAYS,
     RED_CARD,
@@ -49,6 +50,8 @@ static double surface_at(const Shot *shot, int x, int y, int channel)
     x += shot->pan;
     if (shot->subject == RED_CARD)
         return channel ? 0.15 : 0.7;
+    if (shot->subject == POSTER)
+        return (x / 9 + y / 6) % 2 ? 0.15 : 0.8;
     if (shot->subject == PAGE)
         return x > 20 && y > 15 && y % 6 < 3 && hashed(x, y, shot->seed) < 0.5 ? 0.1 : 0.8;
     const int patch = x / 14 * 100 + y / 12;
@@ -106,18 +109,7 @@ static AVFrame *paint(Shot shot)
 // The mean squared difference, in 8-bit levels.
 static double error_between(const AVFrame *a, const AVFrame *b)
 {
-    const double level = 1 << (depth_of(a) - 8);
-    double sum = 0;
-    for (int plane = 0; plane < 3; plane++) {
-        const int width = plane_width(a, plane);
-        const int count = width * plane_height(a, plane);
-        for (int i = 0; i < count; i++)
-            sum += pow(sample_at(a, plane, i % width, i / width) -
-                           sample_at(b, plane, i % width, i / width),
-                       2) /
-                   count;
-    }
-    return sum / (3 * level * level);
+    return (plane_error(a, b, 0) + plane_error(a, b, 1) + plane_error(a, b, 2)) / 3;
 }
 
 typedef struct Clip {
@@ -138,11 +130,8 @@ static void add_shot(Clip *clip, Shot shot, double clean_flicker)
 
 static void filter_clip(Device *device, const char *chain, Clip *clip)
 {
-    BurnishEngine *engine = open_engine(device, chain, 2);
     free_frames(clip->results, MOST_FRAMES);
-    assert_int_equal(run_engine(engine, clip->inputs, clip->count, clip->results, MOST_FRAMES),
-                     clip->count);
-    burnish_engine_close(&engine);
+    filter_frames(device, chain, clip->inputs, clip->count, clip->results);
 }
 
 static void free_clip(Clip *clip)
@@ -218,6 +207,7 @@ static void shading_goes(void **state)
     const Shot shots[] = {
         {PAGE, .vignette = 0.5, .noise = 4},
         {PAGE, .vignette = 0.3, .bars = 1},
+        {POSTER, .vignette = 0.5},
         {PAGE, .vignette = 0.4, .has_passer = true, .walked = 110},
         {PAGE, .vignette = 0.6, .is_rgb = true, .is_interlaced = true},
     };
@@ -278,6 +268,20 @@ static void gains_are_steady(void **state)
         }
         free_clip(&clip);
     }
+}
+
+// The gains fall far behind a shadow that keeps growing, and must not then leap after it.
+static void a_slow_change_is_no_cut(void **state)
+{
+    (void)state;
+    Clip clip = {0};
+    for (int i = 0; i < 20; i++)
+        add_shot(&clip, (Shot){PAGE, .vignette = 0.035 * i}, 0);
+    filter_clip(test_device(0), "deshade", &clip);
+    for (int i = 1; i < clip.count; i++)
+        assert_true(
+            abs(sample_at(clip.results[i], 0, 0, 0) - sample_at(clip.results[i - 1], 0, 0, 0)) < 8);
+    free_clip(&clip);
 }
 
 // Another scene in nearly the same light, and the same scene in another.
@@ -428,6 +432,7 @@ int run_light_tests(void)
         cmocka_unit_test(shading_goes),
         cmocka_unit_test(gray_stays_gray),
         cmocka_unit_test(gains_are_steady),
+        cmocka_unit_test(a_slow_change_is_no_cut),
         cmocka_unit_test(a_cut_is_forgotten),
         cmocka_unit_test(flicker_goes),
         cmocka_unit_test(grain_does_not_hide_weak_flicker),
