@@ -38,11 +38,11 @@ INLINE GROUP_SUM sum_all(GROUP_SUM value, local GROUP_SUM *scratch)
         scratch[GROUP + item] = value;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
+    // The next sum passes a barrier before it writes this half again.
     value = 0;
     UNROLL
     for (int part = 0; part < parts; part++)
         value += scratch[GROUP + part];
-    barrier(CLK_LOCAL_MEM_FENCE);
 #endif
     return value;
 }

@@ -22,17 +22,19 @@ static double random_real(double low, double high)
     return low + (high - low) * random_between(0, 1000) / 1000;
 }
 
-static void check_layouts(Check *check, enum AVPixelFormat first, enum AVPixelFormat second)
+// Every traversal takes 4:2:0. The device's own also takes `own`, and the others `forced`.
+static void check_layouts(Check *check, enum AVPixelFormat own, enum AVPixelFormat forced)
 {
     static const int depths[] = {8, 8, 9, 10, 12, 16};
     const char *more = getenv("BURNISH_ROUNDS");
     const int usual = is_simulated() ? 2 : 16;
     seed_random(1);
     FOR_EACH_DEVICE (device) {
+        const enum AVPixelFormat second = device == test_device(0) ? own : forced;
         for (int round = 0; round < usual + (more ? strtol(more, NULL, 10) : 0); round++) {
             AVFrame *frame = round < usual
-                                 ? random_frame(round % 2 ? second : first, random_side(300),
-                                                random_side(40), PATTERN_NOISE)
+                                 ? random_frame(round % 2 ? second : AV_PIX_FMT_YUV420P,
+                                                random_side(300), random_side(40), PATTERN_NOISE)
                                  : random_planar_frame(depths[round % COUNT(depths)], 300, 40);
             if (random_between(0, 1))
                 frame_set_field_order(frame, AV_FIELD_TT);
@@ -190,7 +192,7 @@ static void check_eq(Device *device, AVFrame *frame)
 static void eq_matches_its_formula(void **state)
 {
     (void)state;
-    check_layouts(check_eq, AV_PIX_FMT_YUV420P, AV_PIX_FMT_GBRAP16);
+    check_layouts(check_eq, AV_PIX_FMT_GBRAP16, AV_PIX_FMT_YUV422P10);
 }
 
 static void eq_keeps_gray_gray(void **state)
@@ -311,7 +313,7 @@ static void check_gains(Device *device, AVFrame *frame)
 static void gains_match_a_reference(void **state)
 {
     (void)state;
-    check_layouts(check_gains, AV_PIX_FMT_YUV420P, AV_PIX_FMT_GBRP10);
+    check_layouts(check_gains, AV_PIX_FMT_GBRP10, AV_PIX_FMT_YUV420P);
 }
 
 static float surveyed[2][CELLS][8];
@@ -378,7 +380,7 @@ static void the_survey_matches_a_reference(void **state)
     (void)state;
     // The simulator sees it in the filters that use it.
     if (!is_simulated())
-        check_layouts(check_survey, AV_PIX_FMT_YUV420P, AV_PIX_FMT_GBRP10);
+        check_layouts(check_survey, AV_PIX_FMT_GBRP10, AV_PIX_FMT_YUV420P);
 }
 
 int run_colour_tests(void)

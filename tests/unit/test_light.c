@@ -165,11 +165,18 @@ static void assert_spares(Device *device, const char *chain, Clip *clip, double 
     free_clip(clip);
 }
 
+// A second layout on a second traversal would show nothing new.
+static bool is_worth_compiling(const Device *device, Shot shot)
+{
+    return !shot.is_rgb || device == test_device(0);
+}
+
 static void assert_restores_shot(Device *device, const char *chain, Shot shot)
 {
     Clip clip = {0};
     add_shot(&clip, shot, 0);
-    assert_restores(device, chain, &clip);
+    if (is_worth_compiling(device, shot))
+        assert_restores(device, chain, &clip);
     free_clip(&clip);
 }
 
@@ -335,7 +342,7 @@ static void flicker_goes(void **state)
             add_shot(&clip, shot, 0);
         }
         FOR_EACH_DEVICE (device)
-            if (!shots[k].is_rgb || device == test_device(0))
+            if (is_worth_compiling(device, shots[k]))
                 assert_restores(device, "deflicker", &clip);
         free_clip(&clip);
     }
