@@ -5,7 +5,6 @@
 #define PENDING (MOST(A_ROWS, B_ROWS) - 1) // rows that a finished one adds to
 #define PAIRS ((B_COLUMNS > 1 ? 2 : 1) * PIXEL_BYTES)
 #define PAIR_PIXELS (2 * WORD_PIXELS)
-#define TARGET_BYTES (DIRECTIONS > 1 ? 4 : PIXEL_BYTES)
 #define AHEAD (PTX && STRIP_STEPS ? 4 : 2) // rows that are loaded early; even
 #define READ_PIXELS (PAIRS * PAIR_PIXELS)
 
@@ -112,40 +111,21 @@ INLINE void pass_down(Item *item, const number *pixels, const Weights *weights)
     }
 }
 
-// Keeps the work that gives a word out of the branch that stores it. Little else can hide a step's
-// latencies, so all of its arithmetic should be one block for the scheduler.
-INLINE uint pinned(uint word)
+INLINE void store_run(const Item *item, int y)
 {
-#if PTX
-    __asm__ volatile("" : "+r"(word));
-#endif
-    return word;
-}
-
-INLINE void store_run(const Item *item, int y, bool is_wanted)
-{
-    const bool reverses = DIRECTIONS > 1 && item->sweep.is_mirrored;
-    float run[RUN];
+    global uchar *row = row_at(item->sweep.target, y);
+    const number *run = item->results + ORDER;
+#if DIRECTIONS == 1
     int rounded[RUN];
     UNROLL
-    for (int x = 0; x < RUN; x++) {
-        run[x] = item->results[ORDER + x];
+    for (int x = 0; x < RUN; x++)
         rounded[x] = round_pixel(clamp_reals(run[x]));
-    }
-    uint words[RUN] = {0};
-    UNROLL
-    for (int i = 0; i < RUN * TARGET_BYTES / 4; i++)
-        words[i] = pinned(DIRECTIONS > 1 ? as_uint(reverses ? run[RUN - 1 - i] : run[i])
-                                         : pack_word(rounded + i * WORD_PIXELS));
-    global uchar *at =
-        row_at(item->sweep.target, y) + TARGET_BYTES * plane_column(item->sweep, item->x, RUN);
-    if (is_wanted && TARGET_BYTES == 1)
-        *(global uint2 *)at = (uint2)(words[0], words[1]);
-    UNROLL
-    for (int i = 0; i < TARGET_BYTES / 2 * 4; i += 4)
-        if (is_wanted)
-            *(global uint4 *)(at + 4 * i) =
-                (uint4)(words[i], words[i + 1], words[i + 2], words[i + 3]);
+    store_eight(row, item->x, rounded);
+#else
+    const float8 values = (float8)(run[0], run[1], run[2], run[3], run[4], run[5], run[6], run[7]);
+    *(global float8 *)(row + 4 * plane_column(item->sweep, item->x, RUN)) =
+        item->sweep.is_mirrored ? values.s76543210 : values;
+#endif
 }
 
 // Steps alternate between the two sides, so one barrier serves each. The first work-item has no
@@ -192,7 +172,8 @@ INLINE void run_steps(Item *item, const Weights *weights, local Exchange *exchan
             hand_on(item, exchange, (i + 1) % 2);
             pass_down(item, pixels, weights);
             const bool is_wanted = y >= rows.x && y < rows.y;
-            store_run(item, y, is_wanted && item->stores);
+            if (is_wanted && item->stores)
+                store_run(item, y);
             UNROLL
             for (int j = 0; j < ORDER; j++)
                 if (STRIP_STEPS && is_wanted && index == GROUP - 1)

@@ -9,7 +9,7 @@
 enum {
     MAX_INPUT_SIDE = 9,
     MAX_FEEDBACK_SIDE = 5,
-    LONGEST_MEMORY = 1024, // pixels; a longer one counts as endless
+    LONGEST_MEMORY = 1536, // pixels; a longer one counts as endless
 };
 
 typedef struct Coefficients {

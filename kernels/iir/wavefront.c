@@ -9,11 +9,14 @@ static const ProgramSource source = {"iir", {batch_cl, iir_common_cl, iir_wavefr
 
 enum {
     RUN = 8, // columns of a work-item
-    LARGEST_GROUP = 128,
+    LARGEST_GROUP = 256,
     EDGE_GROUP = 256,
     STRIP_GROUP = 128,
     STRIP_STEPS = 128,
 };
+
+_Static_assert(LONGEST_MEMORY <= LARGEST_GROUP * RUN * 3 / 4,
+               "a tile must have columns that count");
 
 static const Kernel *wavefront_kernel(Pass *pass, const Sweeps *sweeps, const char *entry,
                                       int group, int steps)
@@ -27,7 +30,7 @@ static void run_tiles(Pass *pass, const Sweeps *sweeps)
 {
     const int idle = divide_up(sweeps->warm_up[0], RUN);
     int group = 32;
-    while (group < LARGEST_GROUP && group < 3 * idle)
+    while (group < LARGEST_GROUP && group < 2 * idle)
         group *= 2;
     const int tile_columns = (group - idle) * RUN;
     // As few tiles as keep the device busy, since each has to warm up.
@@ -38,20 +41,32 @@ static void run_tiles(Pass *pass, const Sweeps *sweeps)
         across = FFMAX(across, divide_up(shape->width, tile_columns));
         area += (int64_t)divide_up(shape->width, tile_columns) * shape->height;
     }
-    const int wanted = pass_compute_units(pass) * 160 / group;
-    const int rows = (int)(area * (sweeps->count / sweeps->input->count) / wanted) + 1;
+    const int wanted = pass_compute_units(pass) * FFMAX(160 / group, 1);
+    // The planes' last tiles are not full, and must not make a second round.
+    const int rows = (int)(area * (sweeps->count / sweeps->input->count) * 8 / 7 / wanted) + 1;
     const cl_int4 tile = {
-        {idle, sweeps->warm_up[1], tile_columns, FFMAX(rows, (sweeps->warm_up[1] + group) / 3)}};
+        {idle, sweeps->warm_up[1], tile_columns, FFMAX(rows, (sweeps->warm_up[1] + group) / 10)}};
     pass_launch(pass, wavefront_kernel(pass, sweeps, "sweep_tiles", group, 0), across * group,
                 sweeps->count * divide_up(sweeps->extent.s[1], tile.s[3]),
                 ARGS(ARG_BATCH(sweeps->input), ARG_BATCH(sweeps->target), ARG(sweeps->count),
                      sweeps->weights, ARG(tile)));
 }
 
+static int strip_count(const Sweeps *sweeps)
+{
+    return divide_up(sweeps->extent.s[0], STRIP_GROUP * RUN);
+}
+
+static int strip_steps(const Sweeps *sweeps)
+{
+    return (strip_count(sweeps) - 1) * (STRIP_STEPS + STRIP_GROUP) + sweeps->extent.s[1] +
+           STRIP_GROUP;
+}
+
 static void run_strips(Pass *pass, const Recursion *recursion, const Sweeps *sweeps)
 {
     const int height = sweeps->extent.s[1];
-    const int strips = divide_up(sweeps->extent.s[0], STRIP_GROUP * RUN);
+    const int strips = strip_count(sweeps);
     const int order = FFMAX(recursion->a.columns - 1, 1);
     const int pending = FFMAX(recursion->a.rows, recursion->b.rows);
     const int bits = 8 * sweeps->number_bytes;
@@ -64,8 +79,7 @@ static void run_strips(Pass *pass, const Recursion *recursion, const Sweeps *swe
                 ARGS(ARG_BATCH(sweeps->input), ARG_BATCH(sweeps->target), sweeps->weights,
                      ARG_PLANE(&tops), ARG_PLANE(&seams), ARG(strips)));
     const Kernel *kernel = wavefront_kernel(pass, sweeps, "sweep_strips", STRIP_GROUP, STRIP_STEPS);
-    const int steps = (strips - 1) * (STRIP_STEPS + STRIP_GROUP) + height + STRIP_GROUP;
-    for (int step = 0; step < steps; step += STRIP_STEPS)
+    for (int step = 0; step < strip_steps(sweeps); step += STRIP_STEPS)
         pass_launch(pass, kernel, strips * STRIP_GROUP, sweeps->count,
                     ARGS(ARG_BATCH(sweeps->input), ARG_BATCH(sweeps->target), sweeps->weights,
                          ARG_PLANE(&tops), ARG_PLANE(&seams), ARG_PLANE(&paused), ARG(step)));
@@ -73,7 +87,8 @@ static void run_strips(Pass *pass, const Recursion *recursion, const Sweeps *swe
 
 void sweep_wavefront(Pass *pass, const Recursion *recursion, const Sweeps *sweeps)
 {
-    if (sweeps->warm_up[0] <= LARGEST_GROUP * RUN * 3 / 4 && sweeps->warm_up[1] != ENDLESS)
+    const int warm_up = FFMAX(sweeps->warm_up[0], sweeps->warm_up[1]);
+    if (warm_up < LONGEST_MEMORY && warm_up * 3 / 2 < strip_steps(sweeps))
         run_tiles(pass, sweeps);
     else
         run_strips(pass, recursion, sweeps);

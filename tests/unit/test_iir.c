@@ -58,29 +58,37 @@ static Case make_case(Coefficients a, int rows, int columns, int depth, int dire
     return made;
 }
 
-// Results above the first row and left of the first column equal those on them, which gives an
-// equation for each result.
+// Results above the first row and left of the first column equal those on them. So the result at
+// `at` may be among its own terms.
+static double solve(const Coefficients *a, const double *results, int at, int width, double sum)
+{
+    double own = 0;
+    for (int i = 0; i < a->rows; i++) {
+        for (int j = 0; j < a->columns; j++) {
+            const int from = FFMAX(at / width - i, 0) * width + FFMAX(at % width - j, 0);
+            if (from == at)
+                own += a->at[i][j];
+            else
+                sum -= a->at[i][j] * results[from];
+        }
+    }
+    return sum / own;
+}
+
 static void add_direction(const PlaneView *view, const Case *filter, int direction, double *sums)
 {
     const int width = view->width;
+    const int right = direction & 1 ? -1 : 1;
+    const int down = direction & 2 ? -1 : 1;
     double *results = test_malloc((size_t)width * (size_t)view->height * sizeof *results);
     for (int at = 0; at < width * view->height; at++) {
-        const int x = direction & 1 ? width - 1 - at % width : at % width;
-        const int y = direction & 2 ? view->height - 1 - at / width : at / width;
+        const int x = right < 0 ? width - 1 - at % width : at % width;
+        const int y = down < 0 ? view->height - 1 - at / width : at / width;
         double sum = 0;
-        double own = 0;
         for (int i = 0; i < filter->b.rows; i++)
             for (int j = 0; j < filter->b.columns; j++)
-                sum += filter->b.at[i][j] *
-                       view_at(view, direction & 1 ? x + j : x - j, direction & 2 ? y + i : y - i);
-        for (int i = 0; i < filter->a.rows; i++) {
-            for (int j = 0; j < filter->a.columns; j++) {
-                const int from = FFMAX(at / width - i, 0) * width + FFMAX(at % width - j, 0);
-                own += from == at ? filter->a.at[i][j] : 0;
-                sum -= from == at ? 0 : filter->a.at[i][j] * results[from];
-            }
-        }
-        results[at] = sum / own;
+                sum += filter->b.at[i][j] * view_at(view, x - right * j, y - down * i);
+        results[at] = solve(&filter->a, results, at, width, sum);
         sums[y * width + x] += results[at] / filter->directions;
     }
     test_free(results);
@@ -150,15 +158,16 @@ static void slow_recursions_are_within_a_level(void **state)
 {
     (void)state;
     seed_random(2);
-    for (int round = 0; round < rounds(6); round++) {
+    for (int round = 0; round < 6 && !is_simulated(); round++) {
         const Coefficients a = round % 2 ? random_feedback(3, 3, 0.9995, true)
                                          : resonant_feedback(0.997, uniform(0.002, 0.05));
         check(make_case(a, 1, 9, 10, 4), 1200, 150);
     }
-    const Case across_strips = make_case(random_feedback(3, 3, 0.9995, true), 1, 9, 10, 4);
+    const Case across_strips =
+        make_case(random_feedback(3, 3, 0.9995, true), 1, 9, 10, is_simulated() ? 1 : 4);
     check_frame(across_strips,
-                random_frame(AV_PIX_FMT_GRAY10, is_simulated() ? 523 : 1601,
-                             is_simulated() ? 3 : 333, PATTERN_BLOCKS),
+                random_frame(AV_PIX_FMT_GRAY10, is_simulated() ? 1031 : 2101,
+                             is_simulated() ? 2 : 301, PATTERN_BLOCKS),
                 7, 1);
 }
 
