@@ -1,4 +1,5 @@
 #include "batch/batch.h"
+#include "histogram/borders.h"
 #include "inverse.h"
 
 #include <math.h>
@@ -39,7 +40,8 @@ typedef struct DeblurOptions {
 typedef struct Job {
     const DeblurOptions *options;
     Design designs[2]; // for the first plane, and for the others
-    Plane uploaded;
+    Plane uploaded, borders;
+    cl_int2 frame_size;
     Plane choices; // a row for each plane or field
     const Plane *before;
 } Job;
@@ -106,7 +108,8 @@ static Batch choose_inverses(Pass *pass, const Job *job, const Batch *input)
     pass_launch(pass, choose, group, input->count * (grid.s[1] + 1),
                 ARGS(ARG_BATCH(&cells), ARG_BATCH(&corners), ARG(input->count), ARG(input->lumas),
                      ARG_PLANE(&job->uploaded), ARG_PLANE(&before), ARG(continues),
-                     ARG_PLANE(&choices), ARG(job->options->noise), ARG(rounding)));
+                     ARG_PLANE(&choices), ARG_PLANE(&job->borders), ARG(job->frame_size),
+                     ARG(job->options->noise), ARG(rounding)));
     return corners;
 }
 
@@ -119,10 +122,11 @@ static Batch resonate(Pass *pass, const Plane *choices, const Batch *input, int 
         output.shapes[i] = (PlaneShape){.width = input->shapes[i].height + 2 * margin + slack,
                                         .height = input->shapes[i].width};
     batch_place_scratch(pass, &output);
-    const Kernel *kernel = pass_kernel(
-        pass, &recursion_source, NULL, input->depth == 32 ? "resonate_across" : "resonate_down",
-        "-cl-denorms-are-zero -DDEPTH=%d -DGROUP=%d",
-        input->depth > 8 && input->depth < 32 ? 16 : 8, pass_is_wide(pass) ? 1 : 128);
+    const bool is_first = input->depth < 32;
+    const Kernel *kernel = pass_kernel(pass, &recursion_source, NULL, "resonate",
+                                       "-cl-denorms-are-zero -DDEPTH=%d -DAXIS=%s -DGROUP=%d",
+                                       is_first && input->depth > 8 ? 16 : 8,
+                                       is_first ? "DOWN" : "ACROSS", pass_is_wide(pass) ? 1 : 128);
     const cl_int2 extent = batch_extent(&output);
     pass_launch_cells(pass, kernel, extent.s[1], input->count * divide_up(extent.s[0], BLOCK),
                       ARGS(ARG_BATCH(input), ARG_BATCH(&output), ARG(input->count),
@@ -166,6 +170,8 @@ static void run(Pass *pass, const void *untyped, FilterFrames *frames)
     const Design *designs = options->designs[fields - 1];
     Job job = {.options = options, .designs = {designs[0], designs[chroma_scale(frames->input)]}};
     job.uploaded = pass_upload(pass, job.designs, sizeof job.designs);
+    job.borders = find_borders(pass, frames->input->planes, frame_code_range(frames->input->frame));
+    job.frame_size = (cl_int2){{frames->input->frame->width, frames->input->frame->height}};
     job.choices = filter_carry(pass, frames, width, MAX_BATCH, 8);
     job.before = frames->carried && frames->carried->shape.width == width ? frames->carried : NULL;
     const bool strides_differ =

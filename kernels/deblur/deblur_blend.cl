@@ -6,9 +6,9 @@
 #define BOX_RADIUS 2 // strides, over which the detail's energy is averaged
 #define BOX (2 * BOX_RADIUS + 1)
 #define CLEAR 3.5f       // times the noise's energy, at which half of the detail is kept
-#define NEAR_SHARE 0.45f // of the largest variance nearby; below 1, as the largest of 16 is high
-#define SHARP 0.045f     // of a place's variance: so much beyond the blur's limit makes it sharp
-#define FAINT 14.0f      // a variance that a codec may leave there without making it so
+#define NEAR_NOISE 1.35f // times the variance nearby, which is less than a codec's worst
+#define FAINT 2.0f       // a variance beyond the blur's limit that a codec may leave
+#define SHARP 0.001f     // of a place's activity: so much more than that makes it half sharp
 
 #define SPAN (2 * WINDOW_RADIUS + 1)
 #define VECTORS (WIDE ? COLUMNS / REALS : 1)
@@ -68,12 +68,13 @@ typedef struct {
     reals softness; // 1 for a blurred place, down to 0 for one that is sharp already
 } Place;
 
-INLINE float2 place_at_corner(float2 most, const Choice *choice)
+// Softness falls slowly, since a steep curve would turn the probes' scatter into shimmer.
+INLINE float2 place_at_corner(float2 near, const Choice *choice)
 {
-    const float beyond_grain = MOST(most.x - 4 * choice->grain * choice->grain, 0.0f);
-    const float excess = beyond_grain / (SHARP * most.y + FAINT);
-    const float softness = MOST(1 - excess * excess, 0.0f);
-    return (float2)(MOST(NEAR_SHARE * most.x, choice->noise * choice->noise), softness * softness);
+    const float excess = MOST(near.x - 2 * choice->grain * choice->grain - FAINT, 0.0f);
+    const float allowed = SHARP * near.y + FAINT;
+    return (float2)(MOST(NEAR_NOISE * near.x, choice->noise * choice->noise),
+                    MOST(1.08f * allowed / (allowed + excess) - 0.08f, 0.0f));
 }
 
 // Between the corners on either side, of which a vector has at most three.

@@ -1,8 +1,8 @@
 // From the cells' measures to each plane's inverse, and to a map of the noise.
 
-#define ACTIVE 3.0f    // the variance, in levels, at which a cell counts half
+#define ACTIVE 75.0f   // the variance, in levels, at which a cell counts half
 #define CONSTANT 1e-4f // and below which it does not count at all
-#define OUTLIER 12     // times the typical variance
+#define OUTLIER 30     // times the typical variance
 #define COLOUR_POWER                                                                               \
     0.55f                // how far coloured noise goes on rising towards the picture's frequencies
 #define MOST_COLOUR 4.0f // of the variance at the blur's limit to that at the grid's
@@ -15,18 +15,28 @@ INLINE float4 cell_at(Plane cells, int x, int y)
     return ((const global float4 *)nearest_row(cells, y))[CLAMP(x, 0, cells.width / 4 - 1)];
 }
 
-// For a row of the cells' corners: the most that any of the 4x4 cells around each has.
+// For a row of the cells' corners: a weighted mean of the 4x4 cells around each. Their largest
+// would depend on where an edge lies in the grid, and shimmer as it moves.
 INLINE void spread_row(Plane cells, Plane corners, int y)
 {
     for (int x = get_local_id(0); x < corners.width / 2; x += GROUP) {
-        float2 most = 0;
+        float2 sum = 0;
         UNROLL
-        for (int i = 0; i < 16; i++) {
-            const float2 variance = cell_at(cells, x - 2 + i % 4, y - 2 + i / 4).xz;
-            most = MOST(most, variance);
-        }
-        ((global float2 *)row_at(corners, y))[x] = most;
+        for (int i = 0; i < 16; i++)
+            sum += cell_at(cells, x - 2 + i % 4, y - 2 + i / 4).xz *
+                   ((i % 4 % 3 ? 3 : 1) * (i / 4 % 3 ? 3 : 1) / 64.0f);
+        ((global float2 *)row_at(corners, y))[x] = sum;
     }
+}
+
+// The cells that no probe takes into a border: left, top, right and bottom. The borders are in
+// pixels of the frame.
+INLINE float4 clear_cells(Plane cells, int4 borders, int2 frame)
+{
+    const float2 size = (float2)(cells.width / 4, cells.height);
+    const float4 widths = convert_float4(borders) * (size / convert_float2(frame)).xyxy;
+    const float4 margins = borders > 0 ? widths + 1.5f : 0;
+    return (float4)(margins.xy, size - 1 - margins.zw);
 }
 
 #define OWN_SAMPLES (SAMPLES / GROUP)
@@ -39,7 +49,7 @@ INLINE float rough_log2(float value)
 
 // The noise, the grain and the activity. Cells count by their activity, since that is where the
 // inverse acts.
-INLINE float3 estimate(Plane cells, float least_noise, local float4 *scratch)
+INLINE float3 estimate(Plane cells, float4 clear, float least_noise, local float4 *scratch)
 {
     const int columns = cells.width / 4, total = columns * cells.height;
     const float spacing = MOST((float)total / SAMPLES, 1.0f);
@@ -49,8 +59,10 @@ INLINE float3 estimate(Plane cells, float least_noise, local float4 *scratch)
         // Jittered, so that the samples do not fall into columns.
         const uint sample = i * GROUP + get_local_id(0);
         const int at = (sample + (sample * 40503 % 65536) * 0x1p-17f) * spacing;
-        own[i] = cell_at(cells, at % columns, at / columns);
-        const bool counts = at < total && own[i].x > CONSTANT;
+        const int x = at % columns, y = at / columns;
+        own[i] = cell_at(cells, x, y);
+        const bool counts =
+            x >= clear.x && y >= clear.y && x <= clear.z && y <= clear.w && own[i].x > CONSTANT;
         own[i].w = counts ? own[i].z / (own[i].z + ACTIVE) : 0;
         sum += (float4)(own[i].w * rough_log2(own[i].x), own[i].w, at < total, 0);
     }
@@ -90,7 +102,8 @@ INLINE void interpolate(global float *choice, const global Design *design, float
 // The first group of each plane chooses its inverse. The others each take a row of corners.
 KERNEL(GROUP, 1)
 choose_inverse(INPUTS(cells), OUTPUTS(corners), int count, int lumas, INPUT(designs), INPUT(before),
-               int continues, OUTPUT(choices), float given_noise, float rounding)
+               int continues, OUTPUT(choices), INPUT(borders), int2 frame, float given_noise,
+               float rounding)
 {
     local float4 scratch[GROUP_SCRATCH];
     const int index = BATCH_INDEX(count), y = BATCH_ROW(count) - 1;
@@ -100,7 +113,8 @@ choose_inverse(INPUTS(cells), OUTPUTS(corners), int count, int lumas, INPUT(desi
             spread_row(cells, corners, y);
         return;
     }
-    float3 found = estimate(cells, MOST(rounding, 1.0f / (1 << -QUIETEST_OCTAVE)), scratch);
+    const float4 clear = clear_cells(cells, *(const global int4 *)PLANE(borders).start, frame);
+    float3 found = estimate(cells, clear, MOST(rounding, 1.0f / (1 << -QUIETEST_OCTAVE)), scratch);
     if (continues)
         found = steady(found, vload3(0, &CHOICE_AT(before, index)->noise));
     if (given_noise > 0)

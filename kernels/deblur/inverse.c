@@ -241,12 +241,11 @@ static int design_probes(const Axis *axis, float probes[PROBES][MAX_PROBE_TAPS])
         }
     }
     for (int i = 0, at = (padded - count) / 2; i < count; i++, at++) {
-        const int from_centre = abs(i - count / 2);
-        const int curvature = (from_centre == 3 * axis->stride) - 2 * (from_centre == 0);
+        const double angle = M_PI * (i + 0.5) / count;
         probes[PROBE_COSINE][at] = (float)(creal(waves[0][i]) / sqrt(energies[0]));
         probes[PROBE_SINE][at] = (float)(cimag(waves[0][i]) / sqrt(energies[0]));
         probes[PROBE_FINEST][at] = (float)(cimag(waves[1][i]) / sqrt(energies[1]));
-        probes[PROBE_ACTIVITY][at] = (float)(curvature / sqrt(6));
+        probes[PROBE_ACTIVITY][at] = (float)(sin(2 * angle) * sin(angle) * 2 / sqrt(count));
     }
     return padded;
 }

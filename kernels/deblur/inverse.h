@@ -39,7 +39,7 @@ enum {
     PROBE_COSINE, // just past the frequency where the blur leaves nothing
     PROBE_SINE,
     PROBE_FINEST,   // at the grid's limit
-    PROBE_ACTIVITY, // at the picture's own frequencies
+    PROBE_ACTIVITY, // the picture's own slope
     PROBES,
 };
 

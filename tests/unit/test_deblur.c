@@ -83,16 +83,18 @@ static void measure_cell(const Model *model, const int *cell, double *variances)
 // Adds a share of the variance that hides detail at a corner of the cells, and of its softness.
 static void add_corner(const Model *model, int x, int y, double share, double *place)
 {
-    double most[2] = {0};
+    static const double weights[] = {0.125, 0.375, 0.375, 0.125};
+    double near[2] = {0};
     for (int i = 0; i < 32; i++) {
         const int column = av_clip(x - 2 + i / 2 % 4, 0, model->cells[0] - 1);
         const int row = av_clip(FFMIN(y, model->cells[1]) - 2 + i / 8, 0, model->cells[1] - 1);
-        most[i % 2] = fmax(most[i % 2], model->variances[row * model->cells[0] + column][i % 2]);
+        near[i % 2] += weights[i / 2 % 4] * weights[i / 8] *
+                       model->variances[row * model->cells[0] + column][i % 2];
     }
     const double noise = model->noise * model->noise;
-    const double excess = fmax(most[0] - 4 * noise, 0) / (0.045 * most[1] + 14);
-    place[0] += share * fmax(0.45 * most[0], noise);
-    place[1] += share * pow(fmax(1 - excess * excess, 0), 2);
+    const double excess = fmax(near[0] - 2 * noise - 2, 0) / (0.001 * near[1] + 2);
+    place[0] += share * fmax(1.35 * near[0], noise);
+    place[1] += share * fmax(1.08 / (1 + excess) - 0.08, 0);
 }
 
 static double correction_at(const Model *model, int x, int y)
@@ -182,8 +184,7 @@ static AVFrame *paint(AVFrame *frame, double sigma, double noise)
     for (int plane = 0; plane < av_pix_fmt_count_planes(frame->format); plane++) {
         for (int y = 0; y < plane_height(frame, plane); y++) {
             for (int x = 0; x < plane_width(frame, plane); x++) {
-                double value =
-                    128 + noise * (random_between(-1000, 1000) + random_between(-1000, 1000)) / 817;
+                double value = 128 + noise * random_normal();
                 for (int side = 2; side < 9; side += 3) {
                     const int period = 7 * side;
                     const double phases[2] = {remainder(x + 0.5 + plane, period),
@@ -296,6 +297,27 @@ static void black_bars_neither_ring_nor_weaken_it(void **state)
     free_frames(frames, 2);
 }
 
+static void a_sharp_picture_does_not_shimmer_as_it_moves(void **state)
+{
+    (void)state;
+    if (is_simulated())
+        skip();
+    AVFrame *still = scene(0.55, 0);
+    AVFrame *moved = scene(0.55, 0);
+    for (int i = 0; i < 200 * 120; i++)
+        set_sample(moved, 0, i % 200, i / 200, sample_at(still, 0, i % 200 - 1, i / 200 - 1));
+    FOR_EACH_DEVICE (device) {
+        AVFrame *results[] = {filter_frame(device, "deblur", still),
+                              filter_frame(device, "deblur", moved)};
+        for (int i = 0; i < 200 * 120; i++)
+            set_sample(results[1], 0, i % 200, i / 200,
+                       sample_at(results[1], 0, i % 200 + 1, i / 200 + 1));
+        assert_true(squared_error(results[0], results[1]) < 0.1 * squared_error(results[0], still));
+        free_frames(results, 2);
+    }
+    free_frames((AVFrame *[]){still, moved}, 2);
+}
+
 static void small_changes_of_noise_come_slowly_and_cuts_at_once(void **state)
 {
     (void)state;
@@ -325,6 +347,7 @@ int run_deblur_tests(void)
         cmocka_unit_test(flat_frames_stay_as_they_are),
         cmocka_unit_test(it_restores_as_if_it_knew_the_noise),
         cmocka_unit_test(black_bars_neither_ring_nor_weaken_it),
+        cmocka_unit_test(a_sharp_picture_does_not_shimmer_as_it_moves),
         cmocka_unit_test(small_changes_of_noise_come_slowly_and_cuts_at_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
