@@ -5,7 +5,8 @@ extern const char cells_cl[], motion_cl[];
 static const ProgramSource source = {"motion", {cells_cl, motion_field_cl, motion_cl}, NULL};
 
 enum {
-    SMALLEST_SIDE = 64 // of the last level, where a few steps cross a good part of the frame
+    SMALLEST_SIDE = 64, // of the last level, where a few steps cross a good part of the frame
+    MOST_MATCHED_PIXELS = 1 << 22, // a larger level has too little detail to improve on the next
 };
 
 int motion_levels(const View *view)
@@ -43,12 +44,14 @@ Motion block_motion(Pass *pass, const Pyramid *pyramid)
     for (int i = pyramid->level_count - 1; i >= 0; i--) {
         const Plane *field = &motion.levels[i];
         const cl_int has_parent = i + 1 < pyramid->level_count;
+        const PlaneShape *shape = &pyramid->levels[i].shape;
         const cl_int is_finest = i == 0;
+        const cl_int only_inherits = (int64_t)shape->width * shape->height > MOST_MATCHED_PIXELS;
         pass_launch_cells(pass, kernel, field->shape.width, field->shape.height * others,
                           ARGS(ARG_PLANE(&pyramid->levels[i]), ARG(pyramid->frame_bytes),
                                ARG_PLANE(field + has_parent), ARG_PLANE(field),
                                ARG(motion.frame_bytes), ARG(others), ARG(has_parent),
-                               ARG(is_finest)));
+                               ARG(is_finest), ARG(only_inherits)));
     }
     return motion;
 }

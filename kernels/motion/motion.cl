@@ -100,7 +100,8 @@ INLINE int2 around(int which)
 }
 
 CELL_KERNEL match_blocks(INPUT(level), int frame_bytes, SHARED(parents), SHARED(field),
-                         int field_bytes, int others, int has_parent, int is_finest)
+                         int field_bytes, int others, int has_parent, int is_finest,
+                         int only_inherits)
 {
     const Plane level = PLANE(level);
     EACH_CELL (column, item, field_shape.z, field_shape.w * others) {
@@ -113,6 +114,12 @@ CELL_KERNEL match_blocks(INPUT(level), int frame_bytes, SHARED(parents), SHARED(
         const int2 most =
             LEAST((int2)(level.width, level.height) + MOST_OUTSIDE - MOTION_BLOCK - corner,
                   (int2)(MOST_VECTOR));
+        global short2 *result = (global short2 *)row_at(field, row) + column;
+        if (only_inherits) {
+            const int2 doubled = 2 * fine_vector(parents, column / 2, row / 2);
+            *result = convert_short2(CLAMP(doubled, least * SUBPIXELS, most * SUBPIXELS));
+            continue;
+        }
         const int lead = (WINDOW - MOTION_BLOCK) / 2;
         const global uchar *start = row_at(level, corner.y - lead) + corner.x - lead;
         WindowRow window[WINDOW];
@@ -168,6 +175,6 @@ CELL_KERNEL match_blocks(INPUT(level), int frame_bytes, SHARED(parents), SHARED(
         // So little is mostly an error, which would blur what is at rest.
         if (best.x * best.x + best.y * best.y <= 5)
             best = 0;
-        ((global short2 *)row_at(field, row))[column] = (short2)(best.x, best.y);
+        *result = (short2)(best.x, best.y);
     }
 }

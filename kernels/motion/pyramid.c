@@ -4,6 +4,10 @@ extern const char cells_cl[], pyramid_cl[];
 
 static const ProgramSource source = {"pyramid", {cells_cl, pyramid_cl}, NULL};
 
+enum {
+    GPU_SPAN = 16
+};
+
 static const Kernel *pyramid_kernel(Pass *pass, const char *entry, int depth)
 {
     return pass_kernel(pass, &source, NULL, entry, "-DDEPTH=%d -DMARGIN=%d", depth, PYRAMID_MARGIN);
@@ -27,11 +31,11 @@ static Pyramid lay_out(Pass *pass, PlaneShape shape, int count, int spare, int l
     return pyramid;
 }
 
-// What a kernel goes over to fill a level of `frames` frames, with its margins.
-static Plane with_margin_rows(const Plane *level, int frames)
+static void fill_level(Pass *pass, const Kernel *kernel, const Plane *level, int frames,
+                       const KernelArgument *arguments)
 {
-    return plane_part(level, 0, 0, level->shape.width,
-                      FFALIGN(level->shape.height + 2 * PYRAMID_MARGIN, 8) * frames);
+    pass_launch_cells(pass, kernel, divide_up(level->shape.width + 2 * PYRAMID_MARGIN, GPU_SPAN),
+                      (level->shape.height + 2 * PYRAMID_MARGIN) * frames, arguments);
 }
 
 Pyramid pyramid_make(Pass *pass, const View views[], int count, int spare, int levels)
@@ -42,18 +46,13 @@ Pyramid pyramid_make(Pass *pass, const View views[], int count, int spare, int l
         const cl_int is_rgb = views[i].is_rgb;
         Plane level = pyramid.levels[0];
         level.shape.offset += i * pyramid.frame_bytes;
-        const Plane rows = with_margin_rows(&level, 1);
-
-        pass_launch_pixels(pass, pyramid_kernel(pass, "make_gray", planes->depth), &rows,
-                           ARGS(ARG_PLANE(&planes[0]), ARG_PLANE(&planes[is_rgb ? 1 : 0]),
-                                ARG_PLANE(&planes[is_rgb ? 2 : 0]), ARG_PLANE(&level),
-                                ARG(is_rgb)));
+        fill_level(pass, pyramid_kernel(pass, "make_gray", planes->depth), &level, 1,
+                   ARGS(ARG_PLANE(&planes[0]), ARG_PLANE(&planes[is_rgb ? 1 : 0]),
+                        ARG_PLANE(&planes[is_rgb ? 2 : 0]), ARG_PLANE(&level), ARG(is_rgb)));
     }
-    for (int i = 1; i < levels; i++) {
-        const Plane *level = &pyramid.levels[i];
-        const Plane rows = with_margin_rows(level, count);
-        pass_launch_pixels(pass, pyramid_kernel(pass, "halve", 8), &rows,
-                           ARGS(ARG_PLANE(level - 1), ARG_PLANE(level), ARG(pyramid.frame_bytes)));
-    }
+    for (const Plane *level = pyramid.levels + 1; level < pyramid.levels + levels; level++)
+        fill_level(
+            pass, pyramid_kernel(pass, "halve", 8), level, count,
+            ARGS(ARG_PLANE(level - 1), ARG_PLANE(level), ARG(pyramid.frame_bytes), ARG(count)));
     return pyramid;
 }

@@ -49,7 +49,8 @@ CELL_KERNEL find_largest_change(INPUT(before), INPUT(after), SHARED(link))
                     convert_int16(((const global Sixteen *)nearest_row(before, 4 * y + i))[x]);
         sums &= columns < before.width - 16 * x;
         const int4 cells = sums.even.even + sums.even.odd + sums.odd.even + sums.odd.odd;
-        largest = MOST(largest, MOST(cells, -cells));
+        const int4 sizes = as_int4(abs(cells));
+        largest = MOST(largest, sizes);
     }
     const int2 pair = MOST(largest.lo, largest.hi);
     // Rounded up, so that 0 means no change at all.

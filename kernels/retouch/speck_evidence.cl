@@ -30,11 +30,9 @@ INLINE float raggedness(const Suspect *suspect)
 }
 
 // Among millions of grains, some clump together like a faint speck.
-INLINE float odds_of_grain(const Suspect *suspect)
+INLINE float odds_of_grain(float height, int area, float coarse_noise)
 {
-    const float deviations =
-        suspect->looks.height * sqrt((float)suspect->area) / suspect->coarse_noise;
-    return 0.8f * MOST(9 - deviations, 0.0f);
+    return 0.8f * MOST(9 - height * sqrt((float)area) / coarse_noise, 0.0f);
 }
 
 INLINE float odds_in_still(const Suspect *suspect, float2 texture)

@@ -2,9 +2,10 @@
 
 #define LEAST_COARSE_AREA 12 // smaller shapes are left to the finer level
 #define LEAST_RING 12        // pixels
-#define EDGE_ODDS 2.5f
-#define LONE_NEIGHBOUR_ODDS 6
-#define LEAST_NOVELTY 0.3f // of a shape's height; with less, a neighbour has it too
+#define EDGE_ODDS 2.5f       // against what touches the frame's edge, since all that enters is news
+#define LONE_NEIGHBOUR_ODDS 6 // the most that one can add, since the speck may as well be in it
+#define LEAST_UNSHIFTED 0.15f // of its novelty; with less, it is an edge that has moved a little
+#define LEAST_NOVELTY 0.3f    // of a shape's height; with less, a neighbour has it too
 
 #define OF_LEVEL(values, level)                                                                    \
     (level < 2 ? level ? values.y : values.x : level == 2 ? values.z : values.w)
@@ -21,84 +22,126 @@ INLINE int grow(Shape *shape, const global uchar *seed, int pitch, bool is_news)
     return sign * contrast;
 }
 
+// A seed on its level of the pyramid.
+typedef struct {
+    int level;
+    int2 at, size;
+    const global uchar *corner; // of its window in the picture
+    int pitch, frame_bytes;
+    Plane field; // the motion into the first neighbour
+    int field_bytes;
+} Place;
+
+// Compares the shape with the neighbours that show its place, and returns how many do; none if one
+// of them has the shape too.
+INLINE int consult(Likeness likeness[2], const Place *place, const Shape *shape, Looks looks,
+                   int sign, int neighbours)
+{
+    const int2 at = place->at, last = place->size - 1;
+    // Vectors at the very edge cannot follow what leaves the frame.
+    const int2 inner = CLAMP(at, LEAST((int2)16, last / 2), MOST(last - 16, last / 2)) >> 3;
+    Plane field = place->field;
+    int seen = 0;
+    for (int other = 1; other <= neighbours; other++, field.start += place->field_bytes) {
+        const int2 course = block_vector(field, inner.x, inner.y), there = at + 2 * course;
+        if (LEAST(there.x, there.y) < 0 || there.x > last.x || there.y > last.y)
+            continue;
+        const int2 vector = CLAMP(block_vector(field, at.x >> 3, at.y >> 3), -MOST_OUTSIDE - at,
+                                  last + MOST_OUTSIDE - at);
+        const global uchar *window =
+            place->corner + other * place->frame_bytes + vector.y * place->pitch + vector.x;
+        Likeness found = compare_frame(shape, place->corner, window, place->pitch, sign);
+        if (found.novelty < LEAST_NOVELTY * looks.height + 2 ||
+            found.least_novelty < LEAST_UNSHIFTED * found.novelty)
+            return 0;
+        found.alike = count_alike(window, place->pitch, looks, sign);
+        likeness[1] = found;
+        if (!seen++)
+            likeness[0] = found;
+    }
+    return seen;
+}
+
 // `radii` has the largest speck's and the largest usual one's.
+INLINE float judge(Shape *shape, const Place *place, bool is_news, int neighbours,
+                   const Colours *colours, const global float *noise, int2 radii, float bias)
+{
+    const global uchar *corner = place->corner;
+    const int pitch = place->pitch, level = place->level;
+    shape->frame_columns = lines_in_frame(place->at.x - CENTRE, place->size.x);
+    shape->frame_rows = lines_in_frame(place->at.y - CENTRE, place->size.y);
+    const int contrast =
+        grow(shape, corner + (is_news ? NEWS * place->frame_bytes : 0) + CENTRE * pitch + CENTRE,
+             pitch, is_news);
+    const int sign = contrast > 0 ? 1 : -1;
+    const Extent extent = extent_of(shape);
+    const int whole_area = extent.area << 2 * level;
+    if (whole_area > 4 * radii.x * radii.x + 4 || (level && extent.area < LEAST_COARSE_AREA) ||
+        (extent.is_open && !is_news))
+        return -INFINITY;
+    // Most seeds in grain are not worth a closer look.
+    if (odds_of_grain(sign * contrast, extent.area, noise[2]) > 1.5f + bias)
+        return -INFINITY;
+    const Looks looks = look_at(shape, corner, pitch, sign);
+    Likeness likeness[2];
+    const int seen =
+        looks.ring < LEAST_RING ? 0 : consult(likeness, place, shape, looks, sign, neighbours);
+    if (looks.ring < LEAST_RING || (neighbours && !seen))
+        return -INFINITY;
+
+    const Suspect suspect = {
+        .area = extent.area,
+        .contrast = sign * contrast,
+        .clutter = count_clutter(shape, corner, pitch, looks, sign),
+        .oversize = whole_area / (2.4f * radii.y * radii.y),
+        .stretch = (float)extent.length / extent.breadth,
+        .looks = looks,
+        .tint = compare_tint(colours, (place->at << level) + (1 << level) / 2,
+                             ((extent.length + 1) / 2 << level) + 3),
+        .noise = noise[1],
+        .coarse_noise = noise[2],
+    };
+    const float alone = odds_in_still(&suspect, texture_around(shape, corner, pitch));
+    float odds = alone;
+    if (seen)
+        odds = odds_in_video(&suspect, likeness[0], likeness[1], alone,
+                             count_alike(corner, pitch, looks, sign)) -
+               extent.is_at_edge * EDGE_ODDS;
+    if (seen == 1)
+        odds = LEAST(odds, alone + LONE_NEIGHBOUR_ODDS);
+    return odds - odds_of_grain(looks.height, extent.area, noise[2]) + bias;
+}
+
 KERNEL(WIDE ? 1 : 32, 1)
 judge_seeds(INPUT(seeds), INPUT(count), INPUT(noise), INPUT(pyramid), int4 starts, int frame_bytes,
             INPUT(field), int4 field_starts, int field_bytes, INPUT(found), int may_have_neighbours,
             INPUT(green), INPUT(blue), INPUT(red), int2 shift, int depth, int is_rgb, int is_gray,
             int2 radii, float bias, SHARED(mask))
 {
-    const Colours colours = {{PLANE(green), PLANE(blue), PLANE(red)}, shift, depth, is_rgb};
-    const global float *noise = (const global float *)PLANE(noise).start;
+    const Colours colours = {
+        {PLANE(green), PLANE(blue), PLANE(red)}, shift, depth, is_rgb, is_gray};
     const int pitch = pyramid_shape.y;
     const int neighbours = may_have_neighbours ? *(const global int *)PLANE(found).start : 0;
     // Neighbouring work-items take seeds far apart, so that few seeds still spread over the device.
     const int first = get_local_id(0) * get_num_groups(0) + get_group_id(0);
     for (int i = first; i < *(const global int *)PLANE(count).start; i += get_global_size(0)) {
-        const int seed = ((const global int *)PLANE(seeds).start)[i], place = seed % frame_bytes;
-        const bool is_news = seed >= frame_bytes;
-        const int level = (place >= starts.y) + (place >= starts.z) + (place >= starts.w);
-        const int offset = place - OF_LEVEL(starts, level);
-        const int2 at = (int2)(offset % pitch, offset / pitch);
+        const int seed = ((const global int *)PLANE(seeds).start)[i], byte = seed % frame_bytes;
+        const int level = (byte >= starts.y) + (byte >= starts.z) + (byte >= starts.w);
+        const int offset = byte - OF_LEVEL(starts, level);
         const int2 size = (pyramid_shape.zw + (1 << level) - 1) >> level;
+        const int4 blocks =
+            (int4)(OF_LEVEL(field_starts, level), field_shape.y, DIVIDE_UP(size, MOTION_BLOCK));
+        const Place place = {level,
+                             (int2)(offset % pitch, offset / pitch),
+                             size,
+                             pyramid_memory + byte - CENTRE * pitch - CENTRE,
+                             pitch,
+                             frame_bytes,
+                             make_plane((global uchar *)field_memory, blocks),
+                             field_bytes};
         Shape shape;
-        shape.frame_columns = lines_in_frame(at.x - CENTRE, size.x);
-        shape.frame_rows = lines_in_frame(at.y - CENTRE, size.y);
-        const int contrast = grow(&shape, pyramid_memory + seed, pitch, is_news);
-        const int sign = contrast > 0 ? 1 : -1;
-        const Extent extent = extent_of(&shape);
-        const int whole_area = extent.area << 2 * level;
-        if (whole_area > 4 * radii.x * radii.x + 4 || (level && extent.area < LEAST_COARSE_AREA) ||
-            (extent.is_open && !is_news))
-            continue;
-
-        const global uchar *corner = pyramid_memory + place - CENTRE * pitch - CENTRE;
-        const Looks looks = look_at(&shape, corner, pitch, sign);
-        if (looks.ring < LEAST_RING)
-            continue;
-        Likeness likeness[2];
-        bool persists = false;
-        for (int other = 0; other < neighbours && !persists; other++) {
-            const Plane field = make_plane((global uchar *)field_memory + other * field_bytes,
-                                           (int4)(OF_LEVEL(field_starts, level), field_shape.y,
-                                                  DIVIDE_UP(size, MOTION_BLOCK)));
-            const int2 vector = CLAMP(block_vector(field, at.x >> 3, at.y >> 3), -MOST_OUTSIDE - at,
-                                      size + MOST_OUTSIDE - at);
-            likeness[other] = compare_frame(
-                &shape, corner, corner + (other + 1) * frame_bytes + vector.y * pitch + vector.x,
-                pitch, sign);
-            likeness[other].alike =
-                count_alike(corner + (other + 1) * frame_bytes + vector.y * pitch + vector.x, pitch,
-                            looks, sign);
-            persists = likeness[other].novelty < LEAST_NOVELTY * looks.height + 2;
-        }
-        if (persists)
-            continue;
-        if (neighbours == 1)
-            likeness[1] = likeness[0];
-
-        const Suspect suspect = {extent.area,
-                                 sign * contrast,
-                                 count_clutter(&shape, corner, pitch, looks, sign),
-                                 whole_area / (2.4f * radii.y * radii.y),
-                                 (float)extent.length / extent.breadth,
-                                 looks,
-                                 is_gray ? (Tint){0}
-                                         : compare_tint(&colours, (at << level) + (1 << level) / 2,
-                                                        ((extent.length + 1) / 2 << level) + 3),
-                                 noise[1],
-                                 noise[2]};
-        const float alone = odds_in_still(&suspect, texture_around(&shape, corner, pitch));
-        float odds = neighbours ? odds_in_video(&suspect, likeness[0], likeness[1], alone,
-                                                count_alike(corner, pitch, looks, sign))
-                                : alone;
-        // Whatever enters the frame is news.
-        if (neighbours && extent.is_at_edge)
-            odds -= EDGE_ODDS;
-        // With only one neighbour, the speck may as well be in that.
-        if (neighbours == 1)
-            odds = LEAST(odds, alone + LONE_NEIGHBOUR_ODDS);
-        if (odds - odds_of_grain(&suspect) + bias > 0)
-            mark(PLANE(mask), &shape, at - CENTRE, level);
+        if (judge(&shape, &place, seed >= frame_bytes, neighbours, &colours,
+                  (const global float *)PLANE(noise).start, radii, bias) > 0)
+            mark(PLANE(mask), &shape, place.at - CENTRE, level);
     }
 }

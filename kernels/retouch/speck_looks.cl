@@ -90,7 +90,7 @@ typedef struct {
     Plane planes[3];
     int2 shift;
     int depth;
-    bool is_rgb;
+    bool is_rgb, is_gray;
 } Colours;
 
 INLINE float sample_near(const Colours *colours, int index, int2 at)
@@ -123,6 +123,8 @@ typedef struct {
 
 INLINE Tint compare_tint(const Colours *colours, int2 centre, int reach)
 {
+    if (colours->is_gray)
+        return (Tint){0};
     const float2 own = chroma_at(colours, centre);
     float2 around = 0;
     UNROLL

@@ -38,7 +38,7 @@ CELL_KERNEL find_news(SHARED(level), int frame_bytes, INPUT(field), int field_by
                     convert_short8(vload8(0, at + 2 * frame_bytes + b.y * level.pitch + b.x));
                 news = own - CLAMP(own, LEAST(p, q), MOST(p, q));
             }
-            *(global uchar8 *)(at + 3 * frame_bytes) =
+            *(global uchar8 *)(at + NEWS * frame_bytes) =
                 convert_uchar8(CLAMP(news + (short)NO_NEWS, (short8)0, (short8)255));
         }
     }

@@ -30,7 +30,8 @@ typedef struct Search {
 
 static const Kernel *specks_kernel(Pass *pass, const char *entry)
 {
-    return pass_kernel(pass, &source, NULL, entry, "-DDEPTH=8 -DMARGIN=%d", SEED_MARGIN);
+    return pass_kernel(pass, &source, NULL, entry, "-DDEPTH=8 -DMARGIN=%d -DNEWS=%d", SEED_MARGIN,
+                       NEWS);
 }
 
 static Plane frame_of(const Pyramid *pyramid, int level, int frame)

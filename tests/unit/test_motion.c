@@ -57,8 +57,8 @@ static int expected_level(const AVFrame *frame, int level, int x, int y)
     const bool is_rgb = av_pix_fmt_desc_get(frame->format)->flags & AV_PIX_FMT_FLAG_RGB;
     for (int i = 0; i < 4; i++)
         sum += level ? level_at(level - 1, 2 * x + i % 2, 2 * y + i / 2)
-                     : sample_at(frame, is_rgb ? i % 3 : 0, x, y);
-    return sum >> (level ? 2 : depth_of(frame) - 6);
+                     : sample_at(frame, is_rgb ? i % 3 : 0, x, y) >> FFMAX(depth_of(frame) - 10, 0);
+    return sum >> (level ? 2 : FFMIN(depth_of(frame), 10) - 6);
 }
 
 static void the_pyramid_matches_a_reference(void **state)
@@ -157,13 +157,13 @@ static void links_give_the_largest_change_and_cuts(void **state)
     static const Filter filter = {.name = "probe", .past = 1, .run = run_link};
     seed_random(3);
     FOR_EACH_DEVICE (device) {
-        for (int round = 0; round < rounds(5); round++) {
+        for (int round = 0; round < rounds(6); round++) {
             const bool is_cut = round % 3 == 1;
             Take take = {AV_PIX_FMT_GRAY8, random_between(130, 260), random_between(70, 130),
-                         .contrast = 50, .noise = round};
+                         .contrast = 50, .noise = round % 5};
             AVFrame *frames[2] = {film(&take)};
             take.scene += is_cut;
-            take.x = 1.5 * round;
+            take.x = 1.5 * (round % 5);
             frames[1] = film(&take);
             probe(device, &filter, frames, 2);
             assert_memory_equal(bytes, ((int[]){largest_change(frames), is_cut}), 8);
