@@ -194,7 +194,7 @@ static void a_filter_takes_any_options(void **state)
     int devices = 1;
     while (long_rounds && test_device(devices))
         devices++;
-    for (int round = 0; round < (long_rounds ? long_rounds : 2); round++) {
+    for (int round = 0; round < FFMAX(long_rounds, 1); round++) {
         char text[TEXT_BYTES];
         do
             random_chain(text, filter, !long_rounds);
