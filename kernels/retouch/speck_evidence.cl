@@ -35,6 +35,12 @@ INLINE float odds_of_grain(float height, int area, float coarse_noise)
     return 0.8f * MOST(9 - height * sqrt((float)area) / coarse_noise, 0.0f);
 }
 
+// A full stop, or the dot on an i, looks just like dust but for the letters beside it.
+INLINE float odds_of_print(int strokes)
+{
+    return 2.0f * MOST(strokes - 3, 0);
+}
+
 INLINE float odds_in_still(const Suspect *suspect, float2 texture)
 {
     const Looks looks = suspect->looks;

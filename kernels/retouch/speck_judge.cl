@@ -109,7 +109,11 @@ INLINE float judge(Shape *shape, const Place *place, bool is_news, int neighbour
                extent.is_at_edge * EDGE_ODDS;
     if (seen == 1)
         odds = LEAST(odds, alone + LONE_NEIGHBOUR_ODDS);
-    return odds - odds_of_grain(looks.height, extent.area, noise[2]) + bias;
+    odds += bias - odds_of_grain(looks.height, extent.area, noise[2]);
+    if (!seen && odds > 0)
+        odds -= odds_of_print(count_strokes(corner + CENTRE * pitch + CENTRE, pitch, place->at,
+                                            place->size, extent.length, looks, sign));
+    return odds;
 }
 
 KERNEL(WIDE ? 1 : 32, 1)

@@ -86,6 +86,37 @@ INLINE int count_alike(const global uchar *corner, int pitch, Looks looks, int s
     return count;
 }
 
+// How often rows near the shape cross a thin stroke of its own ink; never unless they are mostly
+// its own paper. `centre` is at `at` in a level of `size`, and the shape is `across` pixels wide.
+INLINE int count_strokes(const global uchar *centre, int pitch, int2 at, int2 size, int across,
+                         Looks looks, int sign)
+{
+    const int unit = MOST(across, 3), step = MOST(unit / 3, 1);
+    const int2 from = MOST(-at, (int2)(-12, -4) * unit),
+               to = LEAST(size - 1 - at, (int2)(12, 4) * unit);
+    const float scale = sign / looks.height;
+    int strokes = 0, paper = 0, others = 0, alike = 0;
+    for (int y = from.y; y <= to.y; y += (unit + 1) / 2) {
+        int run = INT_MAX / 2;
+        float darkest = 0;
+        for (int x = from.x; x <= to.x; x += step) {
+            const float ink = (centre[y * pitch + x] - looks.ground) * scale;
+            const bool is_own = DISTANCE(y, 0) <= across && DISTANCE(x, 0) <= across + step;
+            if (ink > 0.5f) {
+                run += step, darkest = MOST(darkest, ink);
+                alike += ink > 0.85f && ink < 1.6f;
+                continue;
+            }
+            strokes += !is_own && run <= 2 * unit && darkest > 0.75f && darkest < 1.6f;
+            const bool is_paper = DISTANCE(ink, 0) < 0.1f;
+            paper += is_paper, others += !is_paper;
+            run = darkest = 0;
+        }
+    }
+    // In the eye of a letter, ink and paper have changed places.
+    return alike > paper + others ? INT_MAX : paper > 2.5f * others ? strokes : 0;
+}
+
 typedef struct {
     Plane planes[3];
     int2 shift;

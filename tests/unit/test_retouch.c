@@ -98,6 +98,25 @@ static void options_choose_the_specks(void **state)
     }
 }
 
+// Two lines of strokes, with a full stop after each, and a speck in the margin.
+static void full_stops_stay(void **state)
+{
+    (void)state;
+    if (is_simulated())
+        skip();
+    AVFrame *page = film(&(Take){AV_PIX_FMT_GRAY8, 170, 60, .noise = 1});
+    for (int line = 0; line < 2; line++) {
+        for (int i = 0; i < 5 * 14; i++)
+            paint_disc(page, (Disc){10 + 9 * (i % 5), 8 + 30 * line + i / 5, 1.2, DARK});
+        paint_disc(page, (Disc){55 + 3 * line, 20 + 30 * line, 1.5 + line, DARK});
+    }
+    const Disc speck = {150, 30, 2.5, DARK};
+    AVFrame *frames[3] = {page, with_disc(page, speck)};
+    frames[2] = filter_frame(test_device(0), "retouch", frames[1]);
+    assert_repaired(page, frames[1], frames[2], speck);
+    free_frames(frames, 3);
+}
+
 static void show_paints_the_speck_and_one_pixel_more(void **state)
 {
     (void)state;
@@ -198,6 +217,7 @@ int run_retouch_tests(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(specks_go_from_stills),
         cmocka_unit_test(options_choose_the_specks),
+        cmocka_unit_test(full_stops_stay),
         cmocka_unit_test(show_paints_the_speck_and_one_pixel_more),
         cmocka_unit_test(specks_go_from_video_and_stars_stay),
         cmocka_unit_test(any_frames_give_one_result),
