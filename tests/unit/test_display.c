@@ -97,7 +97,7 @@ static void expect_bgr(const Colour *colour, const AVFrame *frame, int x, int y,
              (1 - colour->red - colour->blue);
 }
 
-static void check(Device *device, const Colour *colour, AVFrame *frame)
+static AVFrame *displayed(Device *device, AVFrame *frame)
 {
     Chain chain = {0};
     BurnishEngine *engine = NULL;
@@ -107,6 +107,13 @@ static void check(Device *device, const Colour *colour, AVFrame *frame)
                      0);
     assert_int_equal(run_engine(engine, &frame, 1, &result, 1), 1);
     assert_int_equal(result->format, AV_PIX_FMT_BGR0);
+    burnish_engine_close(&engine);
+    return result;
+}
+
+static void check(Device *device, const Colour *colour, AVFrame *frame)
+{
+    AVFrame *result = displayed(device, frame);
     for (int y = 0; y < frame->height; y++) {
         for (int x = 0; x < frame->width; x++) {
             double bgr[3];
@@ -123,7 +130,6 @@ static void check(Device *device, const Colour *colour, AVFrame *frame)
         }
     }
     av_frame_free(&result);
-    burnish_engine_close(&engine);
 }
 
 static void every_matrix_range_and_depth_shows_right(void **state)
@@ -164,8 +170,46 @@ static void every_matrix_range_and_depth_shows_right(void **state)
     }
 }
 
+// ICtCp of 100 nits of BT.709's red, and its brightest red by the primaries' own shares of luma.
+static void matrices_that_come_from_other_tags_show_red_as_red(void **state)
+{
+    (void)state;
+    static const struct {
+        enum AVColorSpace space;
+        enum AVColorPrimaries primaries;
+        enum AVColorTransferCharacteristic curve;
+        int red;
+        double values[3];
+    } cases[] = {
+        {AVCOL_SPC_ICTCP, AVCOL_PRI_BT2020, AVCOL_TRC_SMPTE2084, 190, {0.36380, -0.10234, 0.25833}},
+        {AVCOL_SPC_CHROMA_DERIVED_NCL,
+         AVCOL_PRI_BT709,
+         AVCOL_TRC_BT709,
+         255,
+         {0.2126, -0.11457, 0.5}},
+    };
+    for (int i = 0; i < COUNT(cases); i++) {
+        AVFrame *frame = random_frame(AV_PIX_FMT_YUV420P16, 1, 1, PATTERN_FLAT);
+        frame->colorspace = cases[i].space;
+        frame->color_primaries = cases[i].primaries;
+        frame->color_trc = cases[i].curve;
+        frame->color_range = AVCOL_RANGE_JPEG;
+        for (int plane = 0; plane < 3; plane++)
+            *(uint16_t *)frame->data[plane] =
+                (uint16_t)(65535 * cases[i].values[plane] + (plane ? 32768 : 0));
+        AVFrame *result = displayed(test_device(0), frame);
+        assert_in_range(result->data[0][0], 0, 8);
+        assert_in_range(result->data[0][1], 0, 8);
+        assert_in_range(result->data[0][2], cases[i].red - 1, cases[i].red + 1);
+        av_frame_free(&result);
+        av_frame_free(&frame);
+    }
+}
+
 int run_display_tests(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_matrix_range_and_depth_shows_right)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_matrix_range_and_depth_shows_right),
+        cmocka_unit_test(matrices_that_come_from_other_tags_show_red_as_red)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
