@@ -92,7 +92,8 @@ def test_an_unplugged_mjpeg_camera_leaves_a_finished_recording():
 def test_a_recording_that_falls_behind_drops_frames_and_counts_each():
     env = camera("YUYV 256x48@1000", faults="." * 1500 + "u")
     with running("convert cam -o - -f nut -c:v rawvideo", env=env, stdout=-1) as process:
-        time.sleep(1.5)
+        wait_for(lambda: "Ctrl-C" in has_said())
+        time.sleep(1.3)
         Path("a.nut").write_bytes(process.stdout.read())
     dropped = int(re.search(r"(\d+) frames had to be dropped", has_said())[1])
     assert len(times("a.nut")) + dropped == 1500

@@ -4,13 +4,12 @@
 #include "timeline.h"
 
 #include <dirent.h>
-#include <libavdevice/avdevice.h>
 #include <libavutil/adler32.h>
 #include <libavutil/time.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum {
@@ -22,11 +21,30 @@ enum {
 static const char FOLDER_PATTERN[] = "/tmp/burnish-reader-XXXXXX";
 static char folder[sizeof FOLDER_PATTERN];
 
+static const char SOURCE[] = ".source.nut";
+
+static bool make_source(void)
+{
+    const char *words[] = {
+        "ffmpeg", "-nostdin",
+        "-v",     "error",
+        "-f",     "lavfi",
+        "-i",     "testsrc2=s=64x48:r=25:d=3[out0];aevalsrc=t/4|-t/4:s=48000:d=3[out1]",
+        "-c:v",   "rawvideo",
+        "-c:a",   "pcm_f32le",
+        SOURCE,   NULL};
+    const pid_t child = fork();
+    if (!child)
+        _exit(execvp(*words, (char **)words));
+    int status = -1;
+    return child > 0 && waitpid(child, &status, 0) == child && status == 0;
+}
+
 static int enter_folder(void **state)
 {
     *state = getcwd(NULL, 0);
     memcpy(folder, FOLDER_PATTERN, sizeof folder);
-    return !mkdtemp(folder) || chdir(folder);
+    return !mkdtemp(folder) || chdir(folder) || !make_source();
 }
 
 static int leave_folder(void **state)
@@ -41,20 +59,13 @@ static int leave_folder(void **state)
 
 static void make_clip(const char *path, const char *encoder_options, int frames)
 {
-    AVDictionary *graph = NULL;
     AVDictionary *options = NULL;
-    avdevice_register_all();
-    av_dict_set(&graph, "graph",
-                "testsrc2=s=64x48:r=25:d=3[out0];aevalsrc=t/4|-t/4:s=48000:d=3[out1]", 0);
     av_dict_parse_string(&options, encoder_options, "=", ",", 0);
-    assert_int_equal(burnish_convert(&(BurnishConvertParams){
-                         .input = {.path = "/dev/null",
-                                   .format = "lavfi",
-                                   .options = graph,
-                                   .frame_limit = frames},
-                         .output = {.path = path, .encoder_options = options}}),
-                     0);
-    av_dict_free(&graph);
+    assert_int_equal(
+        burnish_convert(&(BurnishConvertParams){
+            .input = {.path = SOURCE, .fields = BURNISH_FIELDS_PROGRESSIVE, .frame_limit = frames},
+            .output = {.path = path, .encoder_options = options}}),
+        0);
     av_dict_free(&options);
 }
 
