@@ -26,6 +26,7 @@ bool burnish_note_ffmpeg_error(void *context, const char *format)
     static const char *const harmless[] = {"APP", "SEI", "mmco", "co located POCs", "EXIF"};
     // Our own message gives the cause, and only once.
     if (av_strstart(format, "Connection to", NULL) ||
+        av_strstart(format, "ioctl(VIDIOC_QBUF)", NULL) ||
         av_strstart(format, "Stream ends prematurely", NULL))
         return false;
     for (size_t i = 0; i < FF_ARRAY_ELEMS(harmless); i++)
