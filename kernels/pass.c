@@ -45,6 +45,7 @@ static const Kernel *create_kernel(Pass *pass, const ProgramSource *source, cons
     const size_t length = strlen(options) + 1;
     Kernel *kernel = av_mallocz(sizeof *kernel + length);
     if (!kernel) {
+        clReleaseProgram(program);
         pass_out_of_memory(pass);
         return NULL;
     }

@@ -18,7 +18,7 @@ static const Preset presets[] = {
        "deflicker=10,retouch=strength=1.3,denoise=strength=1.3," CORRECT(1.3) ",unsharp=la=0.5"}}},
     {"scan",
      "Clean up a scanned photograph or print: screen, dust and grain",
-     {{"light", "descreen,retouch=polarity=bright"},
+     {{"light", "descreen,retouch=strength=0.7"},
       {"medium", "descreen,retouch,denoise=strength=0.8"},
       {"strong", "descreen,retouch,denoise=strength=1.2," CORRECT(1.5) ",deblur=0.8"}}},
     {"tape",
