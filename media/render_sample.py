@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""Renders sample.mp4: a boat at sunset on worn film, with grain, dust and the sound of surf.
+"""Renders sample.mp4, a boat at sunset on worn film, with grain, dust and the sound of surf; and
+print.jpg, the scan of a soft, yellowed and dusty print of it.
 
 Needs NumPy and ffmpeg.
 """
@@ -68,7 +69,28 @@ def wear(picture: Field, random: np.random.Generator) -> None:
         paint(picture, random.uniform(0.6, 1.7) - distance, (shade, shade, shade))
 
 
-def main() -> None:
+def render_print() -> None:
+    random = np.random.default_rng(2)
+    picture = landscape(2)
+    draw_boat(picture, 2)
+    paint(picture, np.maximum(np.abs(X - 320) - 298, np.abs(Y - 180) - 160), (232, 232, 232))
+    taps = np.exp(-0.5 * (np.arange(-5, 6) / 1.2) ** 2)
+    for axis in (0, 1):
+        picture = np.sum([tap * np.roll(picture, i - 5, axis) for i, tap in enumerate(taps)], 0)
+        picture /= taps.sum()
+    picture = picture * (1, 0.93, 0.76) + random.normal(0, 1, (HEIGHT, WIDTH, 1))
+    for _ in range(70):
+        distance = np.hypot(X - random.uniform(0, WIDTH), Y - random.uniform(0, HEIGHT))
+        shade = 245.0 if random.random() < 0.6 else 20.0
+        paint(picture, np.exp(random.uniform(0, 1.3)) - distance, (shade, shade, shade))
+    command = f"""ffmpeg -v error -y -f rawvideo -pix_fmt rgb24 -s {WIDTH}x{HEIGHT} -i -
+        -pix_fmt yuvj444p -qmin 1 -q:v 1"""
+    pixels = np.clip(picture + 0.5, 0, 255).astype(np.uint8).tobytes()
+    output = Path(__file__).with_name("print.jpg")
+    subprocess.run([*command.split(), output], input=pixels, check=True)
+
+
+def render_film() -> None:
     random = np.random.default_rng(1)
     frames = bytearray()
     for number in range(RATE * SECONDS):
@@ -85,4 +107,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    render_film()
+    render_print()
