@@ -112,9 +112,13 @@ static int compare(const void *a, const void *b)
 
 static int measure(Bench *bench, Trial *trial, int warm_up, double sample_seconds, double *seconds)
 {
-    // The first round compiles and fills the pools; the second tells how long a round takes.
+    // The first round compiles, and fills the pools and the filters' windows; the second tells how
+    // long a round takes.
     double samples[SAMPLES] = {0};
-    int status = trial(bench, warm_up, seconds);
+    int past = 0;
+    int future = 0;
+    burnish_engine_reach(bench->engine, &past, &future);
+    int status = trial(bench, warm_up + future, seconds);
     if (status >= 0)
         status = trial(bench, warm_up, seconds);
     const int repeats = (int)av_clipd(sample_seconds / FFMAX(*seconds, 1e-6), warm_up, 100000);
