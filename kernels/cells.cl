@@ -19,3 +19,6 @@ INLINE int mirrored(int at, int size)
 {
     return CLAMP(at < 0 ? -1 - at : at < size ? at : 2 * size - 1 - at, 0, size - 1);
 }
+
+#define EACH_BIT(x, bits)                                                                          \
+    for (uint rest = bits, x; rest && (x = 31 - clz(rest), rest ^= 1u << x, true);)

@@ -44,7 +44,7 @@ static void fill_plane(Pass *pass, const RetouchOptions *options, const View *vi
     const Plane *found = neighbours ? &neighbours->found : plane;
     pass_launch_cells(
         pass, pass_kernel(pass, &source, NULL, "fill_specks", "-DDEPTH=%d", plane->depth),
-        divide_up(plane->shape.width, 4 >> shift.s[0]), plane->shape.height,
+        32 * divide_up(plane->shape.width, 256), plane->shape.height,
         ARGS(ARG_PLANE(plane), ARG_PLANE(target), ARG_PLANE(&specks->mask), ARG(shift),
              ARG_PLANE(first), ARG_PLANE(second), ARG_PLANE(field), ARG(specks->motion.frame_bytes),
              ARG_PLANE(found), ARG(has_neighbours), ARG(paint)));

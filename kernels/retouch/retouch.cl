@@ -5,15 +5,17 @@
 #define RAYS 8
 #define LONGEST_RAY 96
 #define LEVEL (1 << (DEPTH - 8))
-#define ITEMS_A_WORD (WIDE ? 1 : 8)
 #define DOUBT (2.0f * LEVEL * LEVEL) // that even a perfect fit leaves
 
 // The mask's bits for pixels from `x` on; a sample of chroma has several.
 INLINE uint mask_bits(Plane mask, int x, int y, int2 shift)
 {
-    uint bits = 0;
-    for (int i = 0; i < 1 << shift.y; i++)
-        bits |= ((const global uint *)nearest_row(mask, (y << shift.y) + i))[(x << shift.x) / 32];
+    const int top = y << shift.y, word = (x << shift.x) / 32;
+    uint bits = ((const global uint *)nearest_row(mask, top))[word];
+    UNROLL
+    for (int i = 1; i < 4; i++)
+        if (i < 1 << shift.y)
+            bits |= ((const global uint *)nearest_row(mask, top + i))[word];
     return bits >> (x << shift.x) % 32;
 }
 
@@ -87,20 +89,41 @@ INLINE float fill(Plane source, Plane mask, int2 shift, int2 at, const Others *o
     return (parts.x + parts.y + parts.z + parts.w) / (trust.x + trust.y + trust.z + trust.w);
 }
 
+// A cell is a word of the mask on a CPU. On a GPU it is eight pixels far apart, so that each pixel
+// of a speck has a work-item of its own.
+#if WIDE
+#define CELLS(width, shift) DIVIDE_UP(width, 32 >> shift.x)
+#define CELL_PIXEL(column, i, shift) (column * (32 >> shift.x) + (i))
+#else
+#define CELLS(width, shift) (DIVIDE_UP(width, 256) * 32)
+#define CELL_PIXEL(column, i, shift) (column / 32 * 256 + column % 32 + 32 * (i))
+#endif
+
+// A bit for each of the cell's pixels that is masked.
+INLINE uint masked_in_cell(Plane mask, int column, int y, int width, int2 shift)
+{
+    if (WIDE && !mask_bits(mask, CELL_PIXEL(column, 0, shift), y, shift))
+        return 0;
+    uint bits = 0;
+    for (int i = 0; i < (WIDE ? 32 >> shift.x : 8); i++) {
+        const int x = CELL_PIXEL(column, i, shift);
+        bits |= (uint)(is_masked(mask, LEAST(x, width - 1), y, shift) & (x < width)) << i;
+    }
+    return bits;
+}
+
 // `paint` has the values for even and odd pixels, or is negative.
 CELL_KERNEL fill_specks(INPUT(source), OUTPUT(target), INPUT(mask), int2 shift, INPUT(first),
                         INPUT(second), INPUT(field), int field_bytes, INPUT(found),
                         int may_have_neighbours, int2 paint)
 {
     const Plane source = PLANE(source), mask = PLANE(mask);
-    const int span = (32 >> shift.x) / ITEMS_A_WORD;
-    EACH_CELL (column, y, DIVIDE_UP(source.width, span), source.height) {
-        if (!mask_bits(mask, column * span, y, shift))
-            continue;
-        const bool has_neighbours = may_have_neighbours && *(const global int *)PLANE(found).start;
-        for (int x = column * span; x < LEAST((column + 1) * span, source.width); x++) {
-            if (!is_masked(mask, x, y, shift))
-                continue;
+    EACH_CELL (column, y, CELLS(source.width, shift), source.height) {
+        const uint masked = masked_in_cell(mask, column, y, source.width, shift);
+        EACH_BIT (index, masked) {
+            const int x = CELL_PIXEL(column, index, shift);
+            const bool has_neighbours =
+                may_have_neighbours && *(const global int *)PLANE(found).start;
             Others others = {{PLANE(first), PLANE(second)}};
             Plane field = PLANE(field);
             UNROLL

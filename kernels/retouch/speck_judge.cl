@@ -7,13 +7,11 @@
 #define LEAST_UNSHIFTED 0.15f // of its novelty; with less, it is an edge that has moved a little
 #define LEAST_NOVELTY 0.3f    // of a shape's height; with less, a neighbour has it too
 
-#define OF_LEVEL(values, level)                                                                    \
-    (level < 2 ? level ? values.y : values.x : level == 2 ? values.z : values.w)
-
 // A shape in the picture ends at half its height. News has no texture to get lost in, so there the
 // shape may follow a speck's soft edge and a hair's faint ends.
 INLINE int grow(Shape *shape, const global uchar *seed, int pitch, bool is_news)
 {
+    fetch_window(seed - CENTRE * pitch - CENTRE, pitch);
     const Standing standing = stand_out(seed, pitch);
     const int low = first_of(standing.low), high = first_of(standing.high);
     const int sign = *seed > high ? 1 : -1, contrast = sign * (*seed - (low + high) / 2);
@@ -50,6 +48,7 @@ INLINE int consult(Likeness likeness[2], const Place *place, const Shape *shape,
                                   last + MOST_OUTSIDE - at);
         const global uchar *window =
             place->corner + other * place->frame_bytes + vector.y * place->pitch + vector.x;
+        fetch_window(window, place->pitch);
         Likeness found = compare_frame(shape, place->corner, window, place->pitch, sign);
         if (found.novelty < LEAST_NOVELTY * looks.height + 2 ||
             found.least_novelty < LEAST_UNSHIFTED * found.novelty)
@@ -82,6 +81,8 @@ INLINE float judge(Shape *shape, const Place *place, bool is_news, int neighbour
     // Most seeds in grain are not worth a closer look.
     if (odds_of_grain(sign * contrast, extent.area, noise[2]) > 1.5f + bias)
         return -INFINITY;
+    if (is_news)
+        fetch_window(corner, pitch);
     const Looks looks = look_at(shape, corner, pitch, sign);
     Likeness likeness[2];
     const int seen =

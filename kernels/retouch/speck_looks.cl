@@ -1,5 +1,7 @@
 // What is measured of a shape, in 8-bit levels.
 
+#define TALL 10 // rows of a shape, of which every other is enough
+
 typedef struct {
     int count, sum, squares;
 } Sums;
@@ -181,7 +183,8 @@ INLINE Likeness compare_frame(const Shape *shape, const global uchar *corner,
                               const global uchar *other, int pitch, int sign)
 {
     Sums cores[9] = {{0}}, rings[9] = {{0}};
-    for (int y = shape->top - RIM; y <= shape->bottom + RIM; y++) {
+    const int step = shape->bottom - shape->top > TALL ? 2 : 1;
+    for (int y = shape->top - RIM; y <= shape->bottom + RIM; y += step) {
         const global uchar *row = corner + y * pitch, *there = other + y * pitch;
 #define ADD_SHIFTS(sums)                                                                           \
     UNROLL                                                                                         \

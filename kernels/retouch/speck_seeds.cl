@@ -44,6 +44,9 @@ CELL_KERNEL find_news(SHARED(level), int frame_bytes, INPUT(field), int field_by
     }
 }
 
+#define OF_LEVEL(values, level)                                                                    \
+    (level < 2 ? level ? values.y : values.x : level == 2 ? values.z : values.w)
+
 constant char2 ring_points[RINGS][RING_POINTS] = {
 #define QUARTERS(x, y) (char2)(x, y), (char2)(-y, x), (char2)(-x, -y), (char2)(y, -x)
     {QUARTERS(3, 0), QUARTERS(3, 2), QUARTERS(1, 3)},
@@ -101,17 +104,6 @@ INLINE Standing stand_out(const global uchar *at, int pitch)
 INLINE uint find_peaks(const global uchar *at, int pitch, uchar least, int sign, uint ties)
 {
     const Grays own = grays_at(at);
-    Grays low = own, high = own;
-    UNROLL
-    for (int i = 0; i < 2 * RINGS; i++) {
-        const char2 point = ring_points[i / 2][i % 2 + i / 2];
-        const Grays value = grays_at(at + point.y * pitch + point.x);
-        low = LEAST(low, value), high = MOST(high, value);
-    }
-    uint bright = sign < 0 ? 0 : bits_of(own - low > least);
-    uint dark = sign > 0 ? 0 : bits_of(high - own > least);
-    if (!(bright | dark))
-        return 0;
     Grays earlier[2] = {255, 0}, later[2] = {255, 0};
     UNROLL
     for (int i = 0; i < 4; i++) {
@@ -120,9 +112,12 @@ INLINE uint find_peaks(const global uchar *at, int pitch, uchar least, int sign,
         earlier[0] = LEAST(earlier[0], before), earlier[1] = MOST(earlier[1], before);
         later[0] = LEAST(later[0], after), later[1] = MOST(later[1], after);
     }
-    bright &=
-        bits_of((own >= earlier[1]) & (own >= later[1])) & (ties | bits_of(own != earlier[1]));
-    dark &= bits_of((own <= earlier[0]) & (own <= later[0])) & (ties | bits_of(own != earlier[0]));
+    const uint bright = sign < 0 ? 0
+                                 : bits_of((own >= earlier[1]) & (own >= later[1])) &
+                                       (ties | bits_of(own != earlier[1]));
+    const uint dark = sign > 0 ? 0
+                               : bits_of((own <= earlier[0]) & (own <= later[0])) &
+                                     (ties | bits_of(own != earlier[0]));
     if (!(bright | dark))
         return 0;
     const Standing standing = stand_out(at, pitch);
@@ -130,27 +125,93 @@ INLINE uint find_peaks(const global uchar *at, int pitch, uchar least, int sign,
     return bits_of(standing.excess > least) & ((bright & is_above) | (dark & ~is_above));
 }
 
-// Appends each seed's place in the pyramid's buffer. Their order does not matter.
-PIXEL_KERNEL find_seeds(INPUT(level), float2 floors, INPUT(noise), int sign, OUTPUT(seeds),
-                        SHARED(count))
+// A seed is far from one of any two points on its ring. Those above and below it are the cheapest.
+#define OFFSET_OF(i) (ring_points[(i) / 2][0].x * ((i) % 2 ? 1 : -1))
+
+#if WIDE
+#define CELL_WIDTH GRAYS
+
+INLINE uint find_candidates(const global uchar *at, int pitch, uchar least)
 {
-    const int least = floors.x + floors.y * ((const global float *)PLANE(noise).start)[1];
-    const Plane level = PLANE(level);
-    const int top = get_global_id(1) * EACH_ROWS, bottom = LEAST(top + EACH_ROWS, level.height);
-    for (int x = get_global_id(0); x < level.width; x += WIDE ? GRAYS : level.width) {
-        uint open = level.width - x < GRAYS ? (1u << (level.width - x)) - 1 : ~0u;
-        for (int y = top; y < bottom; y++) {
-            const global uchar *row = row_at(level, y) + x;
-            for (uint peaks = find_peaks(row, level.pitch, LEAST(least, 255), sign,
-                                         (x | y) % 4 ? 0 : 0x11111111) &
-                              open;
-                 peaks;) {
-                const int lane = WIDE ? 31 - clz(peaks) : 0;
-                peaks ^= 1u << lane;
-                open ^= 1u << lane;
-                const int index = atomic_inc((global int *)PLANE(count).start);
-                ((global int *)PLANE(seeds).start)[index] = row + lane - level_memory;
-            }
+    Grays own = grays_at(at), low = own, high = own;
+    UNROLL
+    for (int i = 0; i < 2 * RINGS; i++) {
+        Grays value = grays_at(at + OFFSET_OF(i) * pitch);
+        low = LEAST(low, value), high = MOST(high, value);
+    }
+    return bits_of((own - low > least) | (high - own > least));
+}
+#else
+#define CELL_WIDTH 4
+
+// The top bit of a byte for each of four pixels.
+INLINE uint find_candidates(const global uchar *at, int pitch, uchar least)
+{
+    const uint own = *(const global uint *)at, headroom = (127 - LEAST(least, 127)) * 0x01010101;
+    uint tops = 0;
+    UNROLL
+    for (int i = 0; i < 2 * RINGS; i++) {
+        uint gaps = *(const global uint *)(at + OFFSET_OF(i) * pitch);
+#if PTX
+        __asm__("vabsdiff4.u32.u32.u32 %0, %0, %1, %1;" : "+r"(gaps) : "r"(own));
+#else
+        gaps = as_uint(abs_diff(as_uchar4(gaps), as_uchar4(own)));
+#endif
+        tops |= gaps | (gaps & 0x7f7f7f7f) + headroom;
+    }
+    return tops & 0x80808080;
+}
+#endif
+
+// Appends the seeds of a band's cell as their places in the pyramid. Their order does not matter.
+INLINE void search_cell(const global uchar *pyramid, int start, int pitch, int2 extent, uchar least,
+                        int sign, global int *seeds, global int *count)
+{
+    uint open = extent.x < CELL_WIDTH ? (1u << extent.x) - 1 : ~0u;
+#if WIDE
+    for (int y = 0; y < LEAST(extent.y, BAND_ROWS); y++) {
+        const int place = start + y * pitch;
+        if (!find_candidates(pyramid + place, pitch, least))
+            continue;
+        const uint peaks =
+            open & find_peaks(pyramid + place, pitch, least, sign, y % 4 ? 0 : 0x11111111);
+        open &= ~peaks;
+        EACH_BIT (x, peaks)
+            seeds[atomic_inc(count)] = place + x;
+    }
+#else
+    uint candidates = 0;
+    UNROLL
+    for (int y = 0; y < BAND_ROWS; y++)
+        candidates |= find_candidates(pyramid + start + y * pitch, pitch, least) >> y;
+    EACH_BIT (bit, candidates) {
+        const int x = bit / 8, y = 7 - bit % 8, place = start + y * pitch + x;
+        if (y < extent.y && open >> x & 1 &&
+            find_peaks(pyramid + place, pitch, least, sign, (x | y) % 4 == 0)) {
+            open ^= 1u << x;
+            seeds[atomic_inc(count)] = place;
         }
     }
+#endif
+}
+
+// The launch's rows are the bands of every level, of which `bands` has the first: each in the
+// picture and, if `frames` is 2, in its news. A seed stands out by some levels, and by some
+// deviations of the noise, which coarser levels lessen.
+CELL_KERNEL find_seeds(INPUT(pyramid), int4 starts, int frame_bytes, int4 bands, int band_count,
+                       int frames, float strength, INPUT(noise), int sign, OUTPUT(seeds),
+                       SHARED(count))
+{
+    const int row = get_global_id(1), pitch = pyramid_shape.y;
+    const int is_news = row % frames, band = row / frames;
+    const int level = (band >= bands.y) + (band >= bands.z) + (band >= bands.w);
+    const int2 size = (pyramid_shape.zw + (1 << level) - 1) >> level;
+    const int top = (band - OF_LEVEL(bands, level)) * BAND_ROWS;
+    const int start = OF_LEVEL(starts, level) + is_news * NEWS * frame_bytes + top * pitch;
+    const float noise = ((const global float *)PLANE(noise).start)[1];
+    const float least = ((is_news ? 9 : 16) + 5.3f / (3.3f + level) * noise) / strength;
+    EACH_CELL (column, y, DIVIDE_UP(size.x, CELL_WIDTH), band_count * frames)
+        search_cell(pyramid_memory, start + column * CELL_WIDTH, pitch,
+                    size - (int2)(column * CELL_WIDTH, top), LEAST(least, 255.0f), sign,
+                    (global int *)PLANE(seeds).start, (global int *)PLANE(count).start);
 }

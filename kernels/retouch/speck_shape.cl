@@ -12,9 +12,6 @@ typedef struct {
     uint frame_columns, frame_rows; // those of the window that lie in the frame
 } Shape;
 
-#define EACH_BIT(x, bits)                                                                          \
-    for (uint rest = bits, x; rest && (x = 31 - clz(rest), rest ^= 1u << x, true);)
-
 INLINE uint widened(uint bits)
 {
     return bits | bits << 1 | bits >> 1;
@@ -26,9 +23,21 @@ INLINE uint beyond(const global uchar *row, int limit, int sign)
     const uchar below = limit - (sign < 0);
     uint above = 0;
     UNROLL
-    for (int x = 0; x < SIDE; x += GRAYS)
+    for (int x = WIDE ? 0 : RIM; x < SIDE - RIM; x += GRAYS)
         above |= (uint)bits_of(grays_at(row + x) > below) << x;
     return (sign > 0 ? above : ~above) & INNER_BITS;
+}
+
+// A work-item that met each of a window's rows in turn would wait for each.
+INLINE void fetch_window(const global uchar *corner, int pitch)
+{
+#if PTX
+    UNROLL
+    for (int y = 0; y < SIDE; y++) {
+        __asm__ volatile("prefetch.global.L1 [%0];" ::"l"(corner + y * pitch));
+        __asm__ volatile("prefetch.global.L1 [%0];" ::"l"(corner + y * pitch + SIDE - 1));
+    }
+#endif
 }
 
 INLINE uint lines_in_frame(int corner, int size)

@@ -13,7 +13,7 @@ static const ProgramSource source = {"specks",
 enum {
     LEVEL_RADIUS = 8, // the largest speck that one level of the pyramid is sure to find
     SPECK_LEVELS = 4,
-    SEED_ROWS = 8, // a column of so many pixels has at most one seed
+    BAND_ROWS = 8, // a column of so many pixels has at most one seed
     SEED_MARGIN = 16,
     NEWS = 3,            // its place among the pyramid's frames
     ODDS_A_DOUBLING = 3, // of the strength
@@ -23,6 +23,7 @@ enum {
 typedef struct Search {
     Pyramid pyramid; // the frame; then, if it has neighbours, those and what they lack
     int levels;
+    cl_int4 starts; // of those levels, in bytes
     Plane seeds, count, noise;
     const View *view;
     const SpeckRules *rules;
@@ -30,15 +31,8 @@ typedef struct Search {
 
 static const Kernel *specks_kernel(Pass *pass, const char *entry)
 {
-    return pass_kernel(pass, &source, NULL, entry, "-DDEPTH=8 -DMARGIN=%d -DNEWS=%d", SEED_MARGIN,
-                       NEWS);
-}
-
-static Plane frame_of(const Pyramid *pyramid, int level, int frame)
-{
-    Plane plane = pyramid->levels[level];
-    plane.shape.offset += frame * pyramid->frame_bytes;
-    return plane;
+    return pass_kernel(pass, &source, NULL, entry, "-DDEPTH=8 -DMARGIN=%d -DBAND_ROWS=%d -DNEWS=%d",
+                       SEED_MARGIN, BAND_ROWS, NEWS);
 }
 
 static void find_news(Pass *pass, const Search *search, const Motion *motion, int level)
@@ -52,30 +46,30 @@ static void find_news(Pass *pass, const Search *search, const Motion *motion, in
                            ARG_PLANE(&motion->levels[level]), ARG(motion->frame_bytes)));
 }
 
-static void find_seeds(Pass *pass, const Search *search, int level, int frame)
+static void find_seeds(Pass *pass, const Search *search, cl_int frames)
 {
-    const Plane plane = frame_of(&search->pyramid, level, frame);
-    const float strength = search->rules->strength;
-    // How far a seed stands out: in levels, and in deviations of the noise, which coarser levels
-    // lessen.
-    const cl_float2 floors = {
-        {(frame == NEWS ? 9.0f : 16.0f) / strength, 5.3f / (3.3f + (float)level) / strength}};
-    pass_launch_pixels(pass, specks_kernel(pass, "find_seeds"), &plane,
-                       ARGS(ARG_PLANE(&plane), ARG(floors), ARG_PLANE(&search->noise),
-                            ARG(search->rules->sign), ARG_PLANE(&search->seeds),
-                            ARG_PLANE(&search->count)));
+    const Pyramid *pyramid = &search->pyramid;
+    cl_int4 bands = {{INT_MAX, INT_MAX, INT_MAX, INT_MAX}};
+    cl_int band_count = 0;
+    for (int i = 0; i < search->levels; i++) {
+        bands.s[i] = band_count;
+        band_count += divide_up(pyramid->levels[i].shape.height, BAND_ROWS);
+    }
+    pass_launch_cells(
+        pass, specks_kernel(pass, "find_seeds"), divide_up(pyramid->levels->shape.width, 4),
+        band_count * frames,
+        ARGS(ARG_PLANE(pyramid->levels), ARG(search->starts), ARG(pyramid->frame_bytes), ARG(bands),
+             ARG(band_count), ARG(frames), ARG(search->rules->strength), ARG_PLANE(&search->noise),
+             ARG(search->rules->sign), ARG_PLANE(&search->seeds), ARG_PLANE(&search->count)));
 }
 
 static void judge_seeds(Pass *pass, const Search *search, const Neighbours *neighbours,
                         const Specks *specks)
 {
     const Pyramid *pyramid = &search->pyramid;
-    cl_int4 starts = {{INT_MAX, INT_MAX, INT_MAX, INT_MAX}};
     cl_int4 field_starts = {{0}};
-    for (int i = 0; i < search->levels; i++) {
-        starts.s[i] = pyramid->levels[i].shape.offset;
+    for (int i = 0; i < search->levels; i++)
         field_starts.s[i] = specks->motion.levels[i].shape.offset;
-    }
     const cl_int has_neighbours = neighbours != NULL;
     const Plane *field = neighbours ? specks->motion.levels : &search->count;
     const Plane *found = neighbours ? &neighbours->found : &search->count;
@@ -87,7 +81,7 @@ static void judge_seeds(Pass *pass, const Search *search, const Neighbours *neig
     const int items = pass_compute_units(pass) * (pass_is_wide(pass) ? 4 : 512);
     pass_launch(pass, specks_kernel(pass, "judge_seeds"), items, 1,
                 ARGS(ARG_PLANE(&search->seeds), ARG_PLANE(&search->count),
-                     ARG_PLANE(&search->noise), ARG_PLANE(pyramid->levels), ARG(starts),
+                     ARG_PLANE(&search->noise), ARG_PLANE(pyramid->levels), ARG(search->starts),
                      ARG(pyramid->frame_bytes), ARG_PLANE(field), ARG(field_starts),
                      ARG(specks->motion.frame_bytes), ARG_PLANE(found), ARG(has_neighbours),
                      ARG_PLANE(view->planes), ARG_PLANE(&view->planes[is_gray ? 0 : 1]),
@@ -112,20 +106,18 @@ Specks find_specks(Pass *pass, const View *view, const Neighbours *neighbours,
         search.pyramid = pyramid_make(pass, view, 1, 0, search.levels);
     }
 
-    // Together the levels have less than twice the first's columns of SEED_ROWS.
+    // Together the levels have less than twice the first's columns of BAND_ROWS.
     search.seeds = pass_scratch(pass, shape->width * (neighbours ? 2 : 1),
-                                2 * divide_up(shape->height, SEED_ROWS) + SPECK_LEVELS, 32);
+                                2 * divide_up(shape->height, BAND_ROWS) + SPECK_LEVELS, 32);
     search.noise = estimate_noise(pass, search.pyramid.levels, NULL, (cl_int2){{16, 235}});
     search.count = pass_scratch(pass, 1, 1, 32);
     pass_launch_cells(pass, specks_kernel(pass, "clear"), specks.mask.shape.pitch / 16,
                       shape->height, ARGS(ARG_PLANE(&specks.mask), ARG_PLANE(&search.count)));
-    for (int level = 0; level < search.levels; level++) {
-        find_seeds(pass, &search, level, 0);
-        if (neighbours) {
-            find_news(pass, &search, &specks.motion, level);
-            find_seeds(pass, &search, level, NEWS);
-        }
-    }
+    for (int i = 0; i < SPECK_LEVELS; i++)
+        search.starts.s[i] = i < search.levels ? search.pyramid.levels[i].shape.offset : INT_MAX;
+    for (int level = 0; neighbours && level < search.levels; level++)
+        find_news(pass, &search, &specks.motion, level);
+    find_seeds(pass, &search, neighbours ? 2 : 1);
     judge_seeds(pass, &search, neighbours, &specks);
     return specks;
 }
