@@ -36,26 +36,41 @@ class Peer:
     time: Callable[[Row, Frame], dict[str, float]]
 
 
-def ffmpeg_peer(host: Host) -> Peer:
-    def seconds(source: Path, chain: str, frames: int) -> float:
+@cache
+def seconds_each(host: Host, source: Path, chain: str) -> float:
+    def seconds(frames: int) -> float:
         graph = ["-vf", f"loop={frames - 1}:1,setpts=N,{chain}", "-fps_mode", "passthrough"]
-        said = host.run(*FFMPEG, "-benchmark", "-i", source, *graph, "-f", "null", "-").stderr
-        return float(re.findall(rb"rtime=([\d.]+)s", said)[-1])
+        words = [
+            "-benchmark",
+            "-i",
+            str(source),
+            *graph,
+            "-frames:v",
+            str(frames),
+            "-f",
+            "null",
+            "-",
+        ]
+        return float(re.findall(rb"rtime=([\d.]+)s", host.run(*FFMPEG, *words).stderr)[-1])
 
-    @cache
-    def seconds_each(source: Path, chain: str) -> float:
-        # The first frames pay for threads and buffers, so only those after them count. Noise only
-        # adds time, and in what is subtracted it would mislead: each figure is its runs' least.
-        first, runs = 3, 2 if host.is_gpu else 4
-        start = min(seconds(source, chain, first) for _ in range(runs))
-        more = max(first, int(0.3 * first / max(start, 0.001)))
-        return (min(seconds(source, chain, first + more) for _ in range(runs)) - start) / more
+    # The first frames pay for threads and buffers, so only those after them count. Noise only
+    # adds time, and in what is subtracted it would mislead: each figure is its runs' least.
+    first, runs = 3, 2 if host.is_gpu else 4
+    start = min(seconds(first) for _ in range(runs))
+    more = max(first, int(0.3 * first / max(start, 0.001)))
+    return (min(seconds(first + more) for _ in range(runs)) - start) / more
 
+
+def ffmpeg_seconds(host: Host, source: Path, chain: str) -> float:
+    """What the chain adds to FFmpeg's time for the source's first frame."""
+    return seconds_each(host, source, chain) - max(seconds_each(host, source, "null"), 0)
+
+
+def ffmpeg_peer(host: Host) -> Peer:
     def time(row: Row, frame: Frame) -> dict[str, float]:
         if not row.ffmpeg:
             return {}
-        source = frame.for_ffmpeg(row)
-        cost = seconds_each(source, row.ffmpeg) - max(seconds_each(source, "null"), 0)
+        cost = ffmpeg_seconds(host, frame.for_ffmpeg(row), row.ffmpeg)
         return {row.ffmpeg.split("=")[0]: cost * 1e6} if cost > 0 else {}
 
     return Peer("FFmpeg", "", time)

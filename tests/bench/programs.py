@@ -46,8 +46,8 @@ def make_clip(pictures: Pictures, size: Size, frames: int) -> Path:
     return clip
 
 
-def burnish(host: Host, clip: Path, frames: int) -> Cost:
-    return cost_of(lambda: host.convert(clip, CHAIN, "-frames:v", frames, "-f", "null", "-o", "-"))
+def burnish(host: Host, clip: Path, frames: int, chain: str = CHAIN) -> Cost:
+    return cost_of(lambda: host.convert(clip, chain, "-frames:v", frames, "-f", "null", "-o", "-"))
 
 
 def ffmpeg(host: Host, clip: Path, frames: int, chain: str = CHAIN) -> Cost:
@@ -57,7 +57,9 @@ def ffmpeg(host: Host, clip: Path, frames: int, chain: str = CHAIN) -> Cost:
 def run_programs(report: Report, pictures: Pictures, size: Size, frames: int) -> None:
     host = pictures.host
     clip = make_clip(pictures, size, frames)
-    burnish(host, clip, 1)  # fills the kernel cache
+    chains = [CHAIN, "film"] if frames > LOOP_FRAMES else [CHAIN]  # it looks 14 frames ahead
+    for chain in chains:
+        burnish(host, clip, 2, chain)  # fills the kernel cache
     report.table(
         "programs",
         f"Whole processes on {size} H.264, with the output discarded.",
@@ -72,7 +74,8 @@ def run_programs(report: Report, pictures: Pictures, size: Size, frames: int) ->
 
     decoding = ffmpeg(host, clip, frames, "null")
     add("FFmpeg, decoding only", frames, decoding)
-    add(f"Burnish, `{CHAIN}`", frames, burnish(host, clip, frames))
+    for chain in chains:
+        add(f"Burnish, `{chain}`", frames, burnish(host, clip, frames, chain))
     fewer = min(frames, SLOW_RUN_FRAMES) if host.is_gpu else frames
     note = ", on fewer frames" if fewer < frames else ""
     add(f"FFmpeg, `{CHAIN}`{note}", fewer, ffmpeg(host, clip, fewer))

@@ -19,12 +19,13 @@ from peers import Peer, find_peers
 from pictures import Pictures, Size
 from programs import run_programs, run_startup
 from report import Report, load, print_saved
+from restoration import run_restoration
 from rows import ROWS
 
 from kernels import KernelTable, run_medians
 
-SECTIONS = ["kernels", "medians", "link", "programs", "startup"]
-HD, UHD = Size(1920, 1080), Size(3840, 2160)
+SECTIONS = ["kernels", "medians", "restoration", "link", "programs", "startup"]
+CAMERA, HD, UHD = Size(1280, 720), Size(1920, 1080), Size(3840, 2160)
 EXPERIMENTS = [experiment.name for experiment in ablation.experiments(HD, HD)]
 
 
@@ -49,7 +50,7 @@ def parse_arguments() -> argparse.Namespace:
         help=f"sections ({', '.join(SECTIONS)}) or kernel rows (median=3, gblur, 'dense 5x5*'); "
         f"with --ablate: {', '.join(EXPERIMENTS)}",
     )
-    add("--no-peers", action="store_true", help="time only Burnish in the kernel rows")
+    add("--no-peers", action="store_true", help="time only Burnish's kernels")
     add("--size", type=picture_size, metavar="WxH", help="instead of the full sizes")
     add("--frames", type=int, default=600, metavar="N", help="of the whole programs' clip")
     add("--ablate", action="store_true", help="show instead what each technique buys")
@@ -98,6 +99,12 @@ def measure(arguments: argparse.Namespace, host: Host) -> Report:
         "ablation": ablate,
         "kernels": lambda: KernelTable(report, pictures, size, peers).run(rows),
         "medians": lambda: run_medians(report, pictures, size),
+        "restoration": lambda: run_restoration(
+            report,
+            pictures,
+            arguments.size or (UHD if host.is_gpu else CAMERA),
+            not arguments.no_peers,
+        ),
         "link": lambda: run_link(report, pictures, [size] if arguments.size else [HD, UHD]),
         "programs": lambda: run_programs(report, pictures, size, arguments.frames),
         "startup": lambda: run_startup(report, pictures),
