@@ -26,8 +26,13 @@ char *burnish_hide_credentials(const char *text)
             end--;
         // Some cameras take "password=..." in the path.
         const int shown = (int)FFMIN(strcspn(host, "?=") + 1, (size_t)(end - host));
-        av_bprintf(&result, "%.*s%s%.*s%s", (int)(start - text), text,
-                   host > start + 1 ? "***@" : "", shown, host, host + shown < end ? "***" : "");
+        av_bprintf(&result, "%.*s", (int)(start - text), text);
+        // After such a '=', what follows the '@' may be no host but the rest of the password.
+        if (memchr(start, '=', (size_t)(host - start)))
+            av_bprintf(&result, "***");
+        else
+            av_bprintf(&result, "%s%.*s%s", host > start + 1 ? "***@" : "", shown, host,
+                       host + shown < end ? "***" : "");
         text = end;
     }
     av_bprintf(&result, "%s", text);

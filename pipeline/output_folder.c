@@ -28,15 +28,30 @@ static int choose_extension(char *extension, size_t size, const BurnishOutputPar
     return 0;
 }
 
+// A URL's has no password or query. For av_free().
+static char *own_name(const char *input)
+{
+    if (local_file(input))
+        return av_strdup(av_basename(input));
+    char *url = burnish_hide_credentials(input);
+    if (!url)
+        return NULL;
+    url[strcspn(url, "?=")] = '\0';
+    char *name = av_strdup(av_basename(strchr(url, '@') ? strchr(url, '@') + 1 : url));
+    av_free(url);
+    return name;
+}
+
 static char *name_in_folder(const char *folder, const char *input, const char *extension)
 {
-    // A URL may have no path but its password and host.
-    if (!local_file(input) && strchr(input, '@'))
-        input = strrchr(input, '@') + 1;
-    const char *name = av_basename(input);
+    char *name = own_name(input);
+    if (!name)
+        return NULL;
     const int stem = (int)(*extension ? (size_t)(extension_of(name) - name) : strlen(name));
     const bool has_slash = folder[strlen(folder) - 1] == '/';
-    return av_asprintf("%s%s%.*s%s", folder, has_slash ? "" : "/", stem, name, extension);
+    char *path = av_asprintf("%s%s%.*s%s", folder, has_slash ? "" : "/", stem, name, extension);
+    av_free(name);
+    return path;
 }
 
 typedef struct Pair {

@@ -238,6 +238,7 @@ static void credentials_are_hidden(void **state)
         {"cannot open http://127.0.0.1/a?key=k: no", "cannot open http://127.0.0.1/a?***: no"},
         {"rtsp://127.0.0.1/user=a&password=b", "rtsp://127.0.0.1/user=***"},
         {"'tcp://a:b@127.0.0.1' to tcp://c:d@[::1]", "'tcp://***@127.0.0.1' to tcp://***@[::1]"},
+        {"http://127.0.0.1/a?password=p@ss: no", "http://***: no"},
         {"me@home.mkv", "me@home.mkv"},
     };
     for (int i = 0; i < COUNT(cases); i++) {
