@@ -171,6 +171,8 @@ int encoder_open(Encoder *encoder, const AVFrame *first, AVRational frame_rate, 
     encoder->shape = av_frame_alloc();
     if (!encoder->shape || av_frame_copy_props(encoder->shape, first) < 0)
         return report_no_memory(encoder->observer);
+    if (encoder->is_live && encoder->forced_format == AV_PIX_FMT_NONE)
+        encoder->forced_format = recording_pixel_format(encoder->container, encoder->type, first);
     choose_encoded_shape(encoder->shape, encoder->type, encoder->container, encoder->forced_format,
                          first);
     encoder->first_kind = frame_kind(first);

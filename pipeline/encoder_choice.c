@@ -170,8 +170,7 @@ bool frame_has_alpha(const AVFrame *frame)
     return false;
 }
 
-// Players expect YUV 4:2:0 from these, and whole chroma samples.
-static bool is_for_delivery(const AVCodec *encoder)
+bool encoder_is_for_delivery(const AVCodec *encoder)
 {
     return av_match_name(avcodec_get_name(encoder->id), "h264,hevc,vp8,vp9,av1") &&
            strcmp(encoder->name, "libx264rgb") != 0;
@@ -204,7 +203,7 @@ static bool has_fixed_colour(const AVCodec *encoder)
 
 bool output_tags_range(const AVCodec *encoder, const AVOutputFormat *container)
 {
-    return is_for_delivery(encoder) || has_fixed_colour(encoder) ||
+    return encoder_is_for_delivery(encoder) || has_fixed_colour(encoder) ||
            av_match_name(container->name, "matroska,webm,yuv4mpegpipe,null");
 }
 
@@ -232,7 +231,7 @@ static enum AVPixelFormat nearest_format(const AVCodec *encoder, const AVOutputF
         const bool is_odd = about->log2_chroma_h > about->log2_chroma_w || about->log2_chroma_h > 1;
         return is_rgb(planar) || has_alpha || is_odd ? yuv : planar;
     }
-    if (is_for_delivery(encoder) && is_rgb(format)) {
+    if (encoder_is_for_delivery(encoder) && is_rgb(format)) {
         const enum AVPixelFormat shallow = has_alpha ? AV_PIX_FMT_YUVA420P : AV_PIX_FMT_YUV420P;
         format = is_deep ? AV_PIX_FMT_YUV420P10 : shallow;
     }
@@ -249,7 +248,7 @@ static void choose_colour(AVFrame *target, const AVCodec *encoder, const AVFrame
 {
     const AVPixFmtDescriptor *format = av_pix_fmt_desc_get(target->format);
     // Picture formats have no range tag, and their gray is full.
-    const bool is_plain_gray = format->nb_components <= 2 && !is_for_delivery(encoder) &&
+    const bool is_plain_gray = format->nb_components <= 2 && !encoder_is_for_delivery(encoder) &&
                                encoder->id != AV_CODEC_ID_FFV1 &&
                                encoder->id != AV_CODEC_ID_WRAPPED_AVFRAME;
     if (is_rgb(target->format)) {

@@ -23,6 +23,9 @@ int set_default_matrix(AVCodecContext *codec, const AVDictionary *options, const
 // A palette has alpha only if one of its colours is not opaque.
 bool frame_has_alpha(const AVFrame *frame);
 
+// Players expect YUV 4:2:0 from these, and whole chroma samples.
+bool encoder_is_for_delivery(const AVCodec *encoder);
+
 // Whether players can tell the range of its YUV.
 bool output_tags_range(const AVCodec *encoder, const AVOutputFormat *container);
 

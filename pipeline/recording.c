@@ -1,10 +1,12 @@
 #include "recording.h"
 
 #include "container.h"
+#include "encoder_choice.h"
 
 #include <inttypes.h>
 #include <libavutil/avstring.h>
 #include <libavutil/cpu.h>
+#include <libavutil/pixdesc.h>
 
 enum {
     HELD_BACK_US = AV_TIME_BASE / 4,
@@ -47,6 +49,18 @@ int recording_add_encoder_options(AVDictionary **options, const AVCodec *encoder
                    : load < SUPERFAST_PIXELS ? "tune=zerolatency,preset=superfast"
                                              : "tune=zerolatency,preset=ultrafast";
     return av_dict_parse_string(options, defaults, "=", ",", AV_DICT_DONT_OVERWRITE);
+}
+
+// Nobody chose a camera's 4:2:2, and browsers and phones refuse it.
+enum AVPixelFormat recording_pixel_format(const AVOutputFormat *container, const AVCodec *encoder,
+                                          const AVFrame *frame)
+{
+    const bool is_shared =
+        container_is_quicktime(container) || av_match_name(container->name, "webm,flv,mpegts");
+    return is_shared && encoder_is_for_delivery(encoder) &&
+                   av_pix_fmt_desc_get(frame->format)->comp[0].depth <= 8
+               ? AV_PIX_FMT_YUV420P
+               : AV_PIX_FMT_NONE;
 }
 
 void recording_announce(const Demuxer *input, const AVOutputFormat *container,

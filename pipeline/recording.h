@@ -14,6 +14,10 @@ int recording_follow(AVFormatContext *output, int64_t frame, AVRational rate);
 int recording_add_encoder_options(AVDictionary **options, const AVCodec *encoder,
                                   const AVFrame *frame, AVRational rate);
 
+// The layout in which a recording must be encoded to play everywhere, or AV_PIX_FMT_NONE.
+enum AVPixelFormat recording_pixel_format(const AVOutputFormat *container, const AVCodec *encoder,
+                                          const AVFrame *frame);
+
 void recording_announce(const Demuxer *input, const AVOutputFormat *container,
                         const BurnishOutputParams *params);
 
