@@ -68,7 +68,9 @@ static void av_printf_format(3, 0)
         return;
     AVBPrint text;
     av_bprint_init(&text, 0, AV_BPRINT_SIZE_UNLIMITED);
-    av_bprintf(&text, "%s: ", class && class->item_name ? class->item_name(source) : "FFmpeg");
+    // A parser's context has no codec, and calls itself NULL.
+    const char *name = class && class->item_name ? class->item_name(source) : "NULL";
+    av_bprintf(&text, "%s: ", strcmp(name, "NULL") != 0 ? name : "FFmpeg");
     av_vbprintf(&text, format, values);
     text.str[strcspn(text.str, "\n")] = '\0';
     // The text may quote the file, which must not get to steer the terminal.
