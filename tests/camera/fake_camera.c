@@ -4,7 +4,7 @@
 // CAMERA_MODES   as in "YUYV 640x480@30,MJPG 1920x1080@30"
 // CAMERA_JPEG    the file that MJPG modes send
 // CAMERA_FAULTS  a letter for each frame: l is lost, e has the error flag, c is cut short, and from
-//                u on the camera is unplugged
+//                u on the camera is unplugged, which makes the file `unplugged`
 //
 // Frames are ready at whole periods of the monotonic clock. A YUYV frame shows that time, in
 // microseconds, as 32 black or white squares along its top.
@@ -110,9 +110,13 @@ static int dequeue(struct v4l2_buffer *buffer)
         return EAGAIN;
     const char *faults = setting("CAMERA_FAULTS");
     const char fault = faults[strnlen(faults, (size_t)(camera.next - camera.first))];
-    camera.next += fault != 'u';
-    if (fault == 'u' || fault == 'l')
-        return fault == 'u' ? ENODEV : EAGAIN;
+    if (fault == 'u') {
+        close(creat("unplugged", S_IRUSR | S_IWUSR));
+        return ENODEV;
+    }
+    camera.next++;
+    if (fault == 'l')
+        return EAGAIN;
     if (camera.mode.format == V4L2_PIX_FMT_YUYV)
         draw_time(camera.memory + (size_t)index * camera.buffer_size, (uint32_t)time_us);
     camera.is_queued[index] = false;

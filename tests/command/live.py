@@ -127,7 +127,9 @@ def server(talk):
             listener.shutdown(socket.SHUT_RDWR)
 
 
-def mjpeg_server(pictures, rate):
+def mjpeg_server(pictures, rate, stays=False):
+    """One that stays falls silent at the end, instead of hanging up."""
+
     def talk(connection, stop):
         connection.recv(4096)
         connection.sendall(
@@ -136,13 +138,15 @@ def mjpeg_server(pictures, rate):
         for picture, _ in zip(pictures, paced(1 / rate, stop), strict=False):
             head = b"--cut\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n" % len(picture)
             connection.sendall(head + picture + b"\r\n")
+        if stays:
+            stop.wait()
 
     return server(talk)
 
 
 def rtsp_server(path, rate, login, is_mute=False):
     """Sends a raw H.264 file of small frames without reordering, over TCP, and hangs up. A mute one
-    announces sound too."""
+    announces sound too, and stays."""
     data = Path(path).read_bytes()
     frames = [data[int(each["pos"]) :][: int(each["size"])] for each in packets(path, "v:0")]
     description = "v=0\r\nm=video 0 RTP/AVP 96\r\na=rtpmap:96 H264/90000\r\na=control:video\r\n"
@@ -166,12 +170,14 @@ def rtsp_server(path, rate, login, is_mute=False):
         while (request := answer(connection)) and not request.startswith("PLAY"):
             pass
         sent = 0
-        for frame, count in zip(frames, paced(1 / rate, stop), strict=False):
+        for frame, count in zip(frames, paced(0.002, stop), strict=False):
             units = [unit.rstrip(b"\0") for unit in frame.split(b"\0\0\1")[1:]]
             for unit in units:
                 kind = 96 + 128 * (unit is units[-1])
                 head = struct.pack(">BBHII", 128, kind, sent, count * 90000 // rate, 1)
                 connection.sendall(b"$\0" + struct.pack(">H", len(head + unit)) + head + unit)
                 sent += 1
+        if is_mute:
+            stop.wait()
 
     return server(talk)

@@ -1,10 +1,10 @@
-import itertools
 import os
 import pty
 import re
 import signal
 import termios
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -90,10 +90,9 @@ def test_an_unplugged_mjpeg_camera_leaves_a_finished_recording():
 
 
 def test_a_recording_that_falls_behind_drops_frames_and_counts_each():
-    env = camera("YUYV 256x48@1000", faults="." * 1500 + "u")
+    env = camera("YUYV 256x48@5000", faults="." * 1500 + "u")
     with running("convert cam -o - -f nut -c:v rawvideo", env=env, stdout=-1) as process:
-        wait_for(lambda: "Ctrl-C" in has_said())
-        time.sleep(1.3)
+        wait_for(Path("unplugged").exists)
         Path("a.nut").write_bytes(process.stdout.read())
     dropped = int(re.search(r"(\d+) frames had to be dropped", has_said())[1])
     assert len(times("a.nut")) + dropped == 1500
@@ -130,23 +129,34 @@ def test_a_recording_survives_a_kill(extension):
 
 
 @pytest.mark.threads
-def test_sound_follows_the_picture_when_the_microphones_clock_drifts():
-    # Left alone, it would end 60 ms late.
-    said = burnish("convert cam --mic default -t 2 -o a.mp4", env=camera() | microphone(30000)).said
-    assert "warning" not in said
-    assert float(streams("a.mp4", "audio")[0]["duration"]) == pytest.approx(2, abs=0.1)
-    assert abs(np.median(sound_delays("a.mp4")[-3:])) < 0.04
+def test_sound_follows_the_picture_when_the_microphone_drifts_skips_or_stops():
+    def record(options, env):
+        return burnish(f"convert cam --mic default {options}", env=env).said
+
+    with ThreadPoolExecutor() as together:
+        # Left alone, it would end 60 ms late.
+        drifts = together.submit(record, "-t 2 -o drifts.mp4", camera() | microphone(30000))
+        skips = together.submit(record, "-t 2 -o skips.mkv", camera() | microphone(0, gap_ms=80))
+        stops = together.submit(record, "-t 1 -o stops.mkv", camera() | microphone(0, gap_ms=1e6))
+    assert "warning" not in drifts.result() + skips.result()
+    assert float(streams("drifts.mp4", "audio")[0]["duration"]) == pytest.approx(2, abs=0.1)
+    assert abs(np.median(sound_delays("drifts.mp4")[-3:])) < 0.04
+    assert abs(np.median(sound_delays("skips.mkv")[-3:])) < 0.04
+    assert "gives no sound" in stops.result()
+    assert len(samples("stops.mkv")) == pytest.approx(48000, abs=4800)
 
 
-def test_a_gap_in_the_microphones_sound_does_not_shift_the_rest():
-    burnish("convert cam --mic default -t 2 -o a.mkv", env=camera() | microphone(0, gap_ms=80))
-    assert abs(np.median(sound_delays("a.mkv")[-3:])) < 0.04
-
-
-def test_a_microphone_that_stops_leaves_silence():
-    env = camera() | microphone(0, gap_ms=600000)
-    assert "gives no sound" in burnish("convert cam --mic default -t 1 -o a.mkv", env=env).said
-    assert len(samples("a.mkv")) == pytest.approx(48000, abs=4800)
+@pytest.mark.parametrize(
+    ("output", "layout"),
+    [("a.mp4", "yuvj420p"), ("a.mkv", "yuvj422p"), ("a.mp4 -pix_fmt yuv444p", "yuvj444p")],
+)
+def test_an_mp4_recording_has_the_layout_that_every_player_takes(output, layout):
+    jpeg()
+    said = burnish(f"convert cam -an -frames:v 1 -o {output}", env=camera("MJPG 256x48@50")).said
+    path = output.split()[0]
+    assert streams(path)[0]["pix_fmt"] == layout and "warning" not in said
+    luma = "extractplanes=y"
+    assert largest_difference(pixels(path, luma), pixels("frame.jpg", luma)) < 16
 
 
 def test_a_file_plays_into_a_virtual_camera_in_the_colours_that_readers_assume():
@@ -190,11 +200,11 @@ def test_a_slow_reader_of_a_live_input_gets_the_newest_frame():
 
 def test_an_mjpeg_stream_is_recorded_until_its_server_goes():
     whole = jpeg()
-    with mjpeg_server([whole] * 30 + [whole[:1000]] + [whole] * 2, 40) as address:
+    with mjpeg_server([whole] * 70 + [whole[:1000]] + [whole] * 2, 300) as address:
         said = burnish(f"convert http://me:secret@{address}/ -c:v ffv1 -o a.mkv", 1).said
     assert f"error: http://***@{address}/ has disconnected" in said
     assert "1 damaged frame" in said and "secret" not in said
-    assert pixels("a.mkv") == pixels("frame.jpg") * 32
+    assert pixels("a.mkv") == pixels("frame.jpg") * 72
 
 
 def test_an_rtsp_stream_is_live_and_its_password_is_never_shown():
@@ -207,6 +217,12 @@ def test_an_rtsp_stream_is_live_and_its_password_is_never_shown():
     assert "secret" not in said + str(list(Path("out").iterdir()))
     assert pixels("a.mkv") == pixels("in.h264")
     assert frame_numbers("a.mkv", 100) == list(range(50))
+
+
+def test_a_password_in_a_query_stays_out_of_a_files_name():
+    with mjpeg_server([jpeg()] * 3, 500) as address:
+        burnish(f"convert http://{address}/door?password=secret -frames:v 1 -f nut -o out/")
+    assert os.listdir("out") == ["door.nut"]
 
 
 def test_a_sender_that_can_wait_loses_no_frame():
@@ -224,7 +240,7 @@ def test_a_broadcasts_sound_goes_into_an_mp4_recording():
 
 
 def test_an_mp4_recording_does_not_wait_for_sound_that_never_comes():
-    ffmpeg("-f lavfi -i testsrc2=s=64x48:r=25:d=9 -bf 0 -g 10 in.h264")
+    ffmpeg("-f lavfi -i testsrc2=s=64x48:r=25:d=4 -bf 0 -g 10 in.h264")
     partial = Path("a.partial.mp4")
     with (
         rtsp_server("in.h264", 25, "a:b", is_mute=True) as address,
@@ -236,12 +252,8 @@ def test_an_mp4_recording_does_not_wait_for_sound_that_never_comes():
 
 
 def test_ctrl_c_ends_the_recording_of_a_silent_stream():
-    def pictures():
-        yield from itertools.repeat(jpeg(), 60)
-        time.sleep(5)
-
     with (
-        mjpeg_server(pictures(), 500) as address,
+        mjpeg_server([jpeg()] * 60, 5000, stays=True) as address,
         running(f"convert http://{address} -o a.mkv") as process,
     ):
         wait_for(lambda: "Ctrl-C" in has_said())
