@@ -188,6 +188,27 @@ static void publish_counts(Projector *self, BurnishReaderState reader, int64_t s
     state->filtered = self->runner.sent;
 }
 
+static void note_end(Projector *self)
+{
+    self->state.has_ended = true;
+    self->state.busy_since_us = 0;
+    bell_ring(self->bell);
+}
+
+// Such as one that is smaller than a crop.
+static void pass_over_picture(Projector *self)
+{
+    Runner *runner = &self->runner;
+    if (runner->last_sent)
+        report_warning(&self->journal->observer, "%s is passed over, as the chain fails on it",
+                       take_in(runner->last_sent)->picture);
+    Cue cue;
+    if (runner_pass_over(runner, &cue))
+        start_cue(self, cue);
+    else
+        note_end(self);
+}
+
 static void advance(Projector *self)
 {
     Shot shot = {0};
@@ -209,11 +230,11 @@ static void advance(Projector *self)
             &self->signal, &self->lock,
             av_clip64((now_us - self->starved_since_us) / 64, SHORTEST_POLL_US, LONGEST_POLL_US));
     } else if (status == AVERROR_EOF) {
-        self->state.has_ended = true;
-        self->state.busy_since_us = 0;
-        bell_ring(self->bell);
+        note_end(self);
     } else if (self->runner.has_failed && self->undo.count) {
         take_back_change(self);
+    } else if (self->runner.has_failed && self->runner.info->is_album) {
+        pass_over_picture(self);
     } else {
         note_failure(self, status);
     }

@@ -86,6 +86,7 @@ int runner_cue(Runner *runner, Cue cue)
     measure_reach(runner);
     cue.position_us -= cue.kind == CUE_BEFORE;
     runner->cue = cue;
+    runner->asked_us = cue.position_us;
     runner->next = runner->history.end;
     runner->is_locating = runner->is_cueing = true;
     runner->has_failed = false;
@@ -124,6 +125,18 @@ static int locate(Runner *runner)
     runner->last_take_us = AV_NOPTS_VALUE;
     runner->is_locating = false;
     return 0;
+}
+
+// A search that has been driven forward never turns back, so it cannot go round in circles.
+bool runner_pass_over(Runner *runner, Cue *cue)
+{
+    const int64_t failed_us = runner->cue.position_us;
+    if (runner->cue.kind == CUE_SEEK && failed_us > 0 && failed_us <= runner->asked_us)
+        *cue = (Cue){CUE_SEEK, failed_us - AV_TIME_BASE};
+    else
+        *cue = (Cue){CUE_AFTER, FFMAX(failed_us, runner->asked_us) + AV_TIME_BASE};
+    runner->is_cueing = false;
+    return cue->position_us < runner->info->duration_us;
 }
 
 // The least of a few, so that a compile does not count.

@@ -29,6 +29,7 @@ typedef struct Runner {
     int64_t stop;     // the take before which the engine is drained
 
     Cue cue;
+    int64_t asked_us; // the cue's position, before it moved to a take's
     bool is_locating; // the cue's take has not been read yet
     bool is_cueing;   // its result has not been given yet
     Shot candidate;   // the latest result that is not after the cue
@@ -54,6 +55,10 @@ int runner_cue(Runner *runner, Cue cue);
 // Does about a frame's work, and may fill `shot`. While the clock runs, it skips takes that would
 // be late. AVERROR(EAGAIN): the reader has nothing yet.
 int runner_advance(Runner *runner, ClockReading clock, Shot *shot);
+
+// The cue that passes over an album's picture on which the chain has failed. False if there is no
+// picture beyond it.
+bool runner_pass_over(Runner *runner, Cue *cue);
 
 int64_t frame_period_us(const BurnishInputInfo *info);
 
