@@ -73,6 +73,7 @@ static void fill(void *opaque, Uint8 *bytes, int size)
         }
     }
     speaker->is_in_step &= done == count;
+    speaker->has_more = done == count;
     const int64_t next_us = speaker->piece.time_us + microseconds_of(speaker->played);
     if (speaker->is_in_step && !burnish_reader_info(speaker->reader)->is_live)
         clock_nudge(speaker->clock,
@@ -92,6 +93,7 @@ void speaker_open(Speaker *speaker)
     if (SDL_WasInit(SDL_INIT_AUDIO) || SDL_InitSubSystem(SDL_INIT_AUDIO) == 0)
         speaker->device = SDL_OpenAudioDevice(NULL, false, &wanted, NULL, 0);
     if (speaker->device) {
+        speaker->has_more = true;
         SDL_PauseAudioDevice(speaker->device, false);
         return;
     }
@@ -105,4 +107,5 @@ void speaker_close(Speaker *speaker)
     if (speaker->device)
         SDL_CloseAudioDevice(speaker->device);
     speaker->device = 0;
+    speaker->has_more = false;
 }

@@ -15,6 +15,7 @@ typedef struct Speaker {
     SDL_AudioDeviceID device;
     atomic_bool is_muted;
     atomic_bool has_jumped; // set it after a seek, before the clock runs again
+    atomic_bool has_more;   // the sound did not run out in the last buffer
 
     // The device's thread has these.
     BurnishSound piece;

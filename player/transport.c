@@ -6,6 +6,7 @@ enum {
     MOST_STEPS = 8,       // that a held key may run ahead
     HOPELESS_US = 500000, // shots this late, and no better than the last, make the clock wait
     RESTING_US = 1000000, // into a pause, the sound device is closed
+    LISTENING_US = 5000,  // between looks for the sound's end
 };
 
 bool transport_can_play(const Transport *transport)
@@ -145,9 +146,11 @@ static bool step_on(Transport *transport)
     return false;
 }
 
-static int64_t end_us(const Transport *transport)
+// The last frame stays for as long as the sound goes on.
+static int64_t time_left_us(const Transport *transport, ClockReading now)
 {
-    return transport->shot.time_us + transport->shot.duration_us;
+    const int64_t left_us = transport->shot.time_us + transport->shot.duration_us - now.time_us;
+    return left_us <= 0 && transport->speaker.has_more ? LISTENING_US : left_us;
 }
 
 static bool meet_end(Transport *transport)
@@ -156,7 +159,7 @@ static bool meet_end(Transport *transport)
     const bool has_no_shot = transport->awaited; // the chain gives nothing from there on
     transport->awaited = 0;
     if (transport->is_paused || transport->is_scrubbing ||
-        (!has_no_shot && now.time_us < end_us(transport)))
+        (!has_no_shot && time_left_us(transport, now) > 0))
         return has_no_shot;
     if (transport->loops && transport->info->is_seekable && !has_no_shot) {
         transport_seek(transport, 0, false);
@@ -194,5 +197,5 @@ int64_t transport_idle_us(Transport *transport)
         return INT64_MAX;
     if (has_next && transport->info->is_live)
         return 0;
-    return (has_next ? state->next_due_us : end_us(transport)) - now.time_us;
+    return has_next ? state->next_due_us - now.time_us : time_left_us(transport, now);
 }

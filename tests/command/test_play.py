@@ -295,6 +295,29 @@ def test_a_folder_is_leafed_through_past_a_bad_picture(screen):
         assert player.quit() == "burnish convert album -vf negate -o album-burnished/\n"
 
 
+def test_a_picture_that_the_chain_refuses_is_passed_over(screen):
+    Path("album").mkdir()
+    for number, side in enumerate([40, 90, 40, 90, 40]):
+        save_picture(f"album/{number}.png", np.full((side, 64, 3), 50 * number))
+    with window(screen, "play album -vf crop=64:64") as player:
+        player.until(player.level, 50)
+        player.keys("Right")
+        player.until(player.level, 150)
+        player.keys("Right")
+        player.until(lambda: "album/4.png is passed over" in player.said())
+        player.keys("Home")
+        player.until(player.level, 50)
+    said = burnish("play album -vf crop=99:99", 1, env=screen.environment).said
+    assert "no frame to show" in said
+
+
+def test_sound_that_outlasts_the_picture_is_played_to_its_end(screen):
+    ffmpeg("-f lavfi -i color=d=0.12 -f lavfi -i aevalsrc=t:d=0.5 -c:a pcm_f32le in.mkv")
+    disk = {"SDL_AUDIODRIVER": "disk", "SDL_DISKAUDIOFILE": "heard.raw"}
+    burnish("play in.mkv", env=screen.environment | disk)
+    assert np.fromfile("heard.raw", np.float32).max() > 0.3
+
+
 @pytest.mark.threads
 def test_it_loops_and_ctrl_c_prints_the_command(screen, counting):
     with window(screen, f"play {counting} -t 0.3 --loop") as player:
