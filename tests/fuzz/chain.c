@@ -15,6 +15,19 @@ int avfilter_init_dict(AVFilterContext *ctx, AVDictionary **options)
     return 0;
 }
 
+// `opencl=FILE` would open one too. A name may be spelled with quotes and backslashes.
+static bool may_name_a_kernel(const char *text)
+{
+    for (; *text; text++) {
+        const char *name = "opencl";
+        for (const char *at = text; *name && *at == *name; name++)
+            at += 1 + strspn(at + 1, "'\\");
+        if (!*name)
+            return true;
+    }
+    return false;
+}
+
 static void count_errors(void *count, BurnishLevel level, const char *text)
 {
     *(int *)count += level == BURNISH_ERROR && *text;
@@ -27,8 +40,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!text)
         abort();
     int errors = 0;
-    const int status = burnish_chain_check(memcpy(text, data, size),
-                                           &(BurnishObserver){count_errors, NULL, &errors});
+    memcpy(text, data, size);
+    const BurnishObserver observer = {count_errors, NULL, &errors};
+    const int status = may_name_a_kernel(text) ? 0 : burnish_chain_check(text, &observer);
     free(text);
     if (errors != (status < 0))
         abort();
