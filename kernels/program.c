@@ -4,6 +4,7 @@
 
 #include <libavutil/avassert.h>
 #include <libavutil/mem.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -100,7 +101,10 @@ static int compile(Device *device, const Program *program, const char *text, cl_
     *handle = clCreateProgramWithSource(device->context, 1, &text, NULL, &code);
     if (!*handle)
         return report_opencl(observer, code, "create a program");
-    code = clBuildProgram(*handle, 1, &device->info.id, program->options, NULL, NULL);
+    // Drivers print a count of their warnings, as of vectors wider than the CPU's, to the terminal.
+    char options[1024];
+    snprintf(options, sizeof options, "-w %s", program->options);
+    code = clBuildProgram(*handle, 1, &device->info.id, options, NULL, NULL);
     if (code == CL_SUCCESS)
         return 0;
     const int status = report_build_failure(device, *handle, program->source, text, code, observer);
