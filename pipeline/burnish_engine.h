@@ -58,6 +58,9 @@ int burnish_filter_find(const char *name, BurnishFilterInfo *info, const Burnish
 // Checks a chain such as "median=2,gblur=sigma=3:planes=1" without a device.
 int burnish_chain_check(const char *chain, const BurnishObserver *observer);
 
+// False if it is empty, or has only libavfilter's filters.
+bool burnish_chain_needs_device(const char *chain);
+
 // Engines: a chain that runs on one stream of frames
 //
 //     for each frame, and then for NULL:

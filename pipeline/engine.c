@@ -72,6 +72,15 @@ static bool needs_device(const Chain *chain)
     return false;
 }
 
+bool burnish_chain_needs_device(const char *chain)
+{
+    Chain parsed = {0};
+    const bool needs =
+        chain_parse(&parsed, chain, &(BurnishObserver){0}) < 0 || needs_device(&parsed);
+    chain_uninit(&parsed);
+    return needs;
+}
+
 // A viewer skips and repeats frames, so a filter's file would be wrong.
 static int add_display(Chain *chain, const BurnishObserver *observer)
 {

@@ -1,14 +1,11 @@
 #include "host_advice.h"
 
 #include "ffmpeg_compat.h"
+#include "host_fields.h"
 
 #include <libavutil/avstring.h>
 #include <math.h>
 
-#define SCALERS "scale,zscale,epx,hqx,super2xsai,xbr"
-#define FIELD_REMOVERS                                                                             \
-    "bwdif,yadif,w3fdif,estdif,nnedi,kerndeint,mcdeint,pp,fieldmatch,pullup,detelecine,field,"     \
-    "separatefields,setfield,setparams,il"
 #define TIME_CHANGERS "setpts,trim,select,loop,tpad,thumbnail,tile,mpdecimate,palettegen,metadata"
 
 static int depth_of(int format)
@@ -35,25 +32,33 @@ static bool lowers_depth(const HostGraph *graph)
     return least_depth(graph) < input_depth(graph);
 }
 
-static bool keeps_fields_apart(const Link *scaler)
+static bool has_alpha(const AVFilterContext *filter)
 {
-    const AVDictionaryEntry *mode = av_dict_get(scaler->given, "interl", NULL, 0);
-    return mode != NULL; // the default blends them
+    const int format = filter->outputs[0]->format;
+    return av_pix_fmt_desc_get(format)->flags & AV_PIX_FMT_FLAG_ALPHA;
 }
 
-// NULL if none does.
-static const Link *find_field_blender(const GraphPlan *plan, const HostGraph *graph)
+// Every palette has room for alpha, and few use it.
+static bool drops_alpha(const HostGraph *graph)
 {
-    if (frame_field_order(plan->frame) == AV_FIELD_PROGRESSIVE)
-        return NULL;
-    for (int i = 0; i < plan->count && !av_match_name(link_name(plan->links[i]), FIELD_REMOVERS);
-         i++) {
-        const AVFilterContext *filter = host_graph_filter(graph, plan, i);
-        if (av_match_name(link_name(plan->links[i]), SCALERS) &&
-            filter->inputs[0]->h != filter->outputs[0]->h && !keeps_fields_apart(plan->links[i]))
-            return plan->links[i];
-    }
-    return NULL;
+    bool is_kept = true;
+    for (unsigned i = 0; i < graph->graph->nb_filters; i++)
+        is_kept &= !graph->graph->filters[i]->nb_outputs || has_alpha(graph->graph->filters[i]);
+    return !is_kept && has_alpha(graph->source) &&
+           graph->source->outputs[0]->format != AV_PIX_FMT_PAL8;
+}
+
+static void advise_on_alpha(Advice *advice, const GraphPlan *plan, const HostGraph *graph)
+{
+    if (!plan->count || advice->told_of_alpha || !drops_alpha(graph))
+        return;
+    const char *name = link_name(graph_plan_blame(plan, drops_alpha));
+    if (!av_match_name(name, "format,alphaextract,extractplanes"))
+        report_warning(advice->observer,
+                       "%s drops the alpha, so what was transparent becomes opaque; Burnish's own "
+                       "filters keep it",
+                       name);
+    advice->told_of_alpha = true;
 }
 
 void advise_on_graph(Advice *advice, const GraphPlan *plan, const HostGraph *graph)
@@ -66,7 +71,8 @@ void advise_on_graph(Advice *advice, const GraphPlan *plan, const HostGraph *gra
                        least_depth(graph));
         advice->told_of_depth = true;
     }
-    const Link *blender = advice->told_of_fields ? NULL : find_field_blender(plan, graph);
+    advise_on_alpha(advice, plan, graph);
+    const Link *blender = advice->told_of_fields ? NULL : fields_find_blender(plan, graph);
     if (blender) {
         report_warning(advice->observer,
                        "%s scales interlaced frames, which blends their fields; put bwdif before "
@@ -131,7 +137,9 @@ void advise_on_duration(Advice *advice, const Link *links, int count, bool has_e
 bool drops_as_untimely(Advice *advice, const Link *links, int count, const AVFrame *result)
 {
     char names[256] = "";
-    if (advice->output.count && seconds_of(result, result->pts) <= advice->output.last_start)
+    if (result->pts == AV_NOPTS_VALUE
+            ? advice->input.count
+            : advice->output.count && seconds_of(result, result->pts) <= advice->output.last_start)
         list_names(names, sizeof names, links, count, "setpts,settb");
     if (*names && !advice->told_of_drops)
         report_warning(advice->observer,

@@ -13,7 +13,7 @@ typedef struct Extent {
 typedef struct Advice {
     const BurnishObserver *observer;
     Extent input, output;
-    bool told_of_depth, told_of_fields, told_of_duration, told_of_drops;
+    bool told_of_depth, told_of_alpha, told_of_fields, told_of_duration, told_of_drops;
 } Advice;
 
 void extent_add(Extent *extent, const AVFrame *frame);
@@ -23,7 +23,7 @@ void advise_on_graph(Advice *advice, const GraphPlan *plan, const HostGraph *gra
 // After each result of a clip that has sound, and at its end.
 void advise_on_duration(Advice *advice, const Link *links, int count, bool has_ended);
 
-// Whether a filter has put the result at or before the last one's time. FFmpeg drops those too.
+// Whether a filter has given the result no time, or none after the last one's.
 bool drops_as_untimely(Advice *advice, const Link *links, int count, const AVFrame *result);
 
 #endif

@@ -27,9 +27,20 @@ void colour_settle_input(AVFrame *frame, bool may_be_scaled)
         frame->format = format_full_range_twin(frame->format);
 }
 
-// The input had a tag, so a missing one stands for libswscale's own choice on the way from RGB.
-void colour_settle_result(AVFrame *frame)
+// Linear light is on its way to a tone mapper, which still reads the HDR records.
+static bool may_be_hdr(enum AVColorTransferCharacteristic transfer)
 {
+    return transfer == AVCOL_TRC_SMPTE2084 || transfer == AVCOL_TRC_ARIB_STD_B67 ||
+           transfer == AVCOL_TRC_LINEAR;
+}
+
+void colour_settle_result(AVFrame *frame, enum AVColorTransferCharacteristic input_transfer)
+{
+    if (may_be_hdr(input_transfer) && !may_be_hdr(frame->color_trc)) {
+        av_frame_remove_side_data(frame, AV_FRAME_DATA_MASTERING_DISPLAY_METADATA);
+        av_frame_remove_side_data(frame, AV_FRAME_DATA_CONTENT_LIGHT_LEVEL);
+    }
+    // The input had a tag, so a missing one stands for libswscale's own choice on the way from RGB.
     const enum AVColorSpace matrix = frame_matrix(frame);
     if (matrix != frame->colorspace)
         frame->colorspace = matrix == AVCOL_SPC_RGB ? matrix : AVCOL_SPC_SMPTE170M;

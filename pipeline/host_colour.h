@@ -6,7 +6,7 @@
 
 // For a frame that goes in, and for one that comes out.
 void colour_settle_input(AVFrame *frame, bool may_be_scaled);
-void colour_settle_result(AVFrame *frame);
+void colour_settle_result(AVFrame *frame, enum AVColorTransferCharacteristic input_transfer);
 
 // Whether the results have another layout only because some filter could not take the input's.
 bool colour_has_strayed(const GraphPlan *plan, const HostGraph *graph);

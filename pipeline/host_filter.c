@@ -19,6 +19,8 @@ static const FilterOption refused_options[] = {
     {"libplacebo", "shader_cache"},
     {"vidstabtransform", "debug"},
 };
+// These never end at -1, since -t and -frames:v end the input.
+static const FilterOption repeat_options[] = {{"loop", "loop"}, {"tpad", "stop"}};
 
 static const char *listed_option(const FilterOption *list, size_t count, const AVFilter *filter)
 {
@@ -129,6 +131,12 @@ static int start(AVFilterContext *instance, AVDictionary **options, const Burnis
         return report_error(observer, AVERROR(EINVAL),
                             "%s cannot start with these options (%s); see `ffmpeg -h filter=%s`",
                             filter->name, av_err2str(status), filter->name);
+    const char *repeat = listed_option(repeat_options, FF_ARRAY_ELEMS(repeat_options), filter);
+    int64_t count = 0;
+    if (*repeat && av_opt_get_int(instance->priv, repeat, 0, &count) >= 0 && count < 0)
+        return report_error(observer, AVERROR(EINVAL),
+                            "%s would never end, even with -t; give %s a count", filter->name,
+                            repeat);
     status = check_pads(filter, instance->input_pads, instance->nb_inputs, "inputs", observer);
     return status < 0 ? status
                       : check_pads(filter, instance->output_pads, instance->nb_outputs, "outputs",

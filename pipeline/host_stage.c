@@ -4,6 +4,7 @@
 #include "ffmpeg_compat.h"
 #include "host_advice.h"
 #include "host_colour.h"
+#include "host_fields.h"
 
 #include <libavfilter/buffersink.h>
 #include <libavfilter/buffersrc.h>
@@ -25,13 +26,14 @@ typedef struct HostStage {
 
     AVFrame *waiting; // sent, but not yet in the graph
     bool has_waiting, ended, has_met_fields;
+    enum AVColorTransferCharacteristic input_transfer;
     int64_t taken;   // since the restart
     int64_t end_pts; // of the last frame in the graph
 
     HostGraph graph;
     char *running;   // its plan's text
     char names[128]; // of its filters
-    bool has_run, is_draining;
+    bool has_run, is_draining, swaps_fields;
     bool has_work;        // it has been given a frame since it was last asked for one
     bool keeps_durations; // libavfilter leaves them stale when it changes the rate or time base
 } HostStage;
@@ -107,6 +109,7 @@ static int open_graph(HostStage *host, GraphPlan *plan)
             plan->count ? link_name(graph_plan_blame(plan, NULL)) : host->names, frame->width,
             frame->height, av_get_pix_fmt_name(frame->format), av_err2str(status));
     advise_on_graph(&host->advice, plan, &host->graph);
+    host->swaps_fields = fields_change_places(plan, &host->graph);
     const AVFilterContext *sink = host->graph.sink;
     if (av_pix_fmt_desc_get(av_buffersink_get_format(sink))->flags & AV_PIX_FMT_FLAG_HWACCEL)
         return report_error(host->observer, AVERROR(EINVAL),
@@ -136,6 +139,10 @@ static int give_graph(HostStage *host, AVFrame *frame)
     int status = 0;
     if (frame) {
         host->end_pts = frame->pts + (frame->pts == AV_NOPTS_VALUE ? 0 : FRAME_DURATION(frame));
+        host->input_transfer = frame->color_trc;
+        // On the way in, so that a deinterlacer in the same graph sees the new order.
+        if (host->swaps_fields)
+            fields_swap_order(frame);
         status = av_buffersrc_add_frame(host->graph.source, frame);
         av_frame_unref(frame);
     } else {
@@ -180,7 +187,7 @@ static void finish_result(const HostStage *host, AVFrame *frame)
     frame->time_base = av_buffersink_get_time_base(host->graph.sink);
     if (rate.num && (!host->keeps_durations || !FRAME_DURATION(frame)))
         FRAME_DURATION(frame) = av_rescale_q(1, av_inv_q(rate), frame->time_base);
-    colour_settle_result(frame);
+    colour_settle_result(frame, host->input_transfer);
 }
 
 // AVERROR(EAGAIN) if the graph needs input, or has ended and been closed.

@@ -3,6 +3,7 @@
 #include "support.h"
 
 #include <libavutil/avstring.h>
+#include <libavutil/mastering_display_metadata.h>
 
 enum {
     FRAMES = 12,
@@ -134,6 +135,11 @@ static void harm_is_named_once(void **state)
         {{"hflip,vignette,vflip", .format = deep}, "vignette lowers the depth from 10 to 8"},
         {{"format=yuv420p", .format = deep}, "format lowers the depth"},
         {{"hflip,scale=16:12", .format = deep}, NULL},
+        {{"hflip,hqdn3d,vflip", .format = AV_PIX_FMT_YUVA420P}, "hqdn3d drops the alpha"},
+        {{"hflip,scale=16:12", .format = AV_PIX_FMT_YUVA420P}, NULL},
+        {{"format=yuv420p,hqdn3d", .format = AV_PIX_FMT_YUVA420P}, NULL},
+        {{.chain = "setpts='if(eq(N,3),nan,PTS)'"}, "setpts gives some frames no time"},
+        {{.chain = "setpts='if(eq(N,0),nan,PTS)'"}, "setpts gives some frames no time"},
         {{"hflip,scale=16:12", .order = AV_FIELD_TT}, "scale scales interlaced"},
         {{"scale=16:24", .order = AV_FIELD_TT}, NULL},
         {{"scale=16:12:interl=1", .order = AV_FIELD_TT}, NULL},
@@ -157,6 +163,64 @@ static void harm_is_named_once(void **state)
             assert_true(run.results[n]->pts > run.results[n - 1]->pts);
         finish(&run);
     }
+}
+
+// The top field's lines are marked, and must still be those that come first.
+static void the_first_field_stays_first(void **state)
+{
+    (void)state;
+    static const char *const chains[] = {
+        "crop=32:18",       "crop=32:20",         "crop=32:21",
+        "crop=32:18:0:99",  "crop=32:8:0:ih/8",   "pad=32:30",
+        "pad=32:30:0:-1",   "pad=32:30:0:1",      "vflip",
+        "vflip,crop=32:18", "crop=32:18:exact=1", "crop=32:18,fieldorder=tff",
+    };
+    for (int i = 0; i < 2 * COUNT(chains); i++) {
+        Run run = {chains[i / 2], i % 2 ? AV_PIX_FMT_YUV422P : AV_PIX_FMT_YUV420P,
+                   .order = AV_FIELD_TT};
+        BurnishEngine *engine = open_for(&run);
+        for (ptrdiff_t y = 0; y < run.inputs[0]->height; y += 2)
+            run.inputs[0]->data[0][y * run.inputs[0]->linesize[0]] = 200;
+        run.count = run_engine(engine, run.inputs, 1, run.results, 1);
+        const int line = frame_field_order(run.results[0]) == AV_FIELD_TT ? 4 : 5;
+        if (sample_at(run.results[0], 0, 0, line) != 200)
+            fail_msg("%s, layout %d: the fields are in the wrong order", run.chain, run.format);
+        burnish_engine_close(&engine);
+        finish(&run);
+    }
+}
+
+static void hdr_records_end_with_the_hdr(void **state)
+{
+    (void)state;
+    Run runs[] = {{.chain = "hflip"}, {.chain = "setparams=color_trc=bt709"}};
+    for (int i = 0; i < COUNT(runs); i++) {
+        BurnishEngine *engine = open_for(&runs[i]);
+        runs[i].inputs[0]->color_trc = AVCOL_TRC_SMPTE2084;
+        av_content_light_metadata_create_side_data(runs[i].inputs[0]);
+        runs[i].count = run_engine(engine, runs[i].inputs, 1, runs[i].results, 1);
+        assert_int_equal(
+            !av_frame_get_side_data(runs[i].results[0], AV_FRAME_DATA_CONTENT_LIGHT_LEVEL), i);
+        burnish_engine_close(&engine);
+        finish(&runs[i]);
+    }
+}
+
+static void endless_filters_are_refused(void **state)
+{
+    (void)state;
+    const BurnishObserver silent = {0};
+    assert_int_equal(burnish_chain_check("loop=-1:5", &silent), AVERROR(EINVAL));
+    assert_int_equal(burnish_chain_check("tpad=stop=-1", &silent), AVERROR(EINVAL));
+    assert_int_equal(burnish_chain_check("loop=2:5,tpad=stop=3", &silent), 0);
+}
+
+static void only_our_filters_need_a_device(void **state)
+{
+    (void)state;
+    assert_false(burnish_chain_needs_device(NULL));
+    assert_false(burnish_chain_needs_device("bwdif,scale=16:12"));
+    assert_true(burnish_chain_needs_device("hflip,tape"));
 }
 
 static void a_change_of_speed_is_told_before_the_end(void **state)
@@ -290,6 +354,10 @@ int run_host_tests(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_rate_follows_the_filters),
         cmocka_unit_test(harm_is_named_once),
+        cmocka_unit_test(the_first_field_stays_first),
+        cmocka_unit_test(hdr_records_end_with_the_hdr),
+        cmocka_unit_test(endless_filters_are_refused),
+        cmocka_unit_test(only_our_filters_need_a_device),
         cmocka_unit_test(a_change_of_speed_is_told_before_the_end),
         cmocka_unit_test(an_untagged_matrix_is_settled_by_the_inputs_size),
         cmocka_unit_test(a_scalers_new_matrix_is_tagged),
