@@ -28,6 +28,7 @@ enum {
     MOST_BITS = 10,
     LEAST_SIDE = 32, // a smaller plane has too few frequencies to tell a peak from the picture
     MOST_PEAKS = 128,
+    PROBES = 12, // along each side, for how much of the plane a screen covers
     THUMBNAIL_SIDE = 256,
     COARSEST_PEAK = 40, // pixels a period; beyond, pictures have peaks of their own
     VECTOR = 16,        // the most floats that a kernel loads at once
@@ -109,8 +110,9 @@ static Plane take_spectra(Pass *pass, const Tiling *tiling)
 
 static const Kernel *find_kernel(Pass *pass, const Plane *plane, const char *entry)
 {
-    return pass_kernel(pass, &source, NULL, entry, "-DDEPTH=%d -DLINES=%d -DMOST_PEAKS=%d",
-                       plane->depth, lines(pass), MOST_PEAKS);
+    return pass_kernel(pass, &source, NULL, entry,
+                       "-DDEPTH=%d -DLINES=%d -DMOST_PEAKS=%d -DPROBES=%d", plane->depth,
+                       lines(pass), MOST_PEAKS, PROBES);
 }
 
 // Runs `count` transforms in each tile.
@@ -188,6 +190,9 @@ static void find_peaks(Pass *pass, const Plane *input, const Survey *survey, con
                 ARGS(ARG_PLANE(&survey->spectra), ARG_PLANE(&survey->power), ARG_PLANE(&merged),
                      ARG_PLANE(&found->counts), ARG_PLANE(&found->peaks),
                      ARG_PLANE(&found->amplitudes), ARG(survey->tiling)));
+    pass_launch_cells(pass, find_kernel(pass, input, "probe_screen"), PROBES, PROBES,
+                      ARGS(ARG_PLANE(input), ARG_PLANE(&found->peaks), ARG_PLANE(&found->counts),
+                           ARG(prominence)));
     launch_group(pass, find_kernel(pass, input, "judge_peaks"),
                  ARGS(ARG_PLANE(&found->peaks), ARG_PLANE(&found->counts), ARG(prominence)));
 }
@@ -242,7 +247,7 @@ static Findings find_patterns(Pass *pass, const DescreenOptions *options, const 
 {
     const Tiling tiling = survey_tiling(input);
     // The widths are the words of Counts, Peak, float2 and Wave.
-    const Findings found = {tiling, pass_scratch(pass, 7, 1, 32),
+    const Findings found = {tiling, pass_scratch(pass, 9, 1, 32),
                             pass_scratch(pass, 7 * MOST_PEAKS, 1, 32),
                             pass_scratch(pass, 2 * tile_count(&tiling), MOST_PEAKS, 32),
                             pass_scratch(pass, 4 * FFALIGN(input->shape.height, VECTOR), 1, 32)};
@@ -314,8 +319,10 @@ const Filter descreen_filter = {
     .name = "descreen",
     .summary = "Remove regular patterns: print screens, herringbone",
     .example = "descreen=threshold=10",
-    .notes = "A picture with no such pattern passes unchanged. A fine, regular texture that fills "
-             "much of the frame, such as cloth, counts as one. With a printed screen goes all "
+    .notes = "A picture with no such pattern passes unchanged, and so do lines of text. A fine, "
+             "regular texture that fills "
+             "much of the frame, such as cloth, counts as one. A printed screen must cover a fifth "
+             "of the frame, so crop a page to its picture. With the screen goes all "
              "detail finer than its dots, so text beside the picture turns soft. Planes or fields "
              "of under 32 pixels a side are left as they are.",
     .options = options,

@@ -26,7 +26,8 @@ INLINE bool is_settled(Peak peak, int2 block)
 INLINE bool is_crowded(Plane plane)
 {
     const global Counts *counts = (global Counts *)plane.start;
-    return counts->peaks > MOST_COMPANIONS || counts->notches || counts->streak_share > 0;
+    return counts->peaks > MOST_COMPANIONS || counts->notches || counts->streak_share > 0 ||
+           counts->is_own;
 }
 
 // The means of blocks, without the settled sines, which would pass for coarse ones here.

@@ -66,6 +66,32 @@ static double mortar(const Marks *marks, int x, int y, double level)
            (fmod((x + 0.0004 * x * x + 0.03 * y) * marks->across, 1) < 0.15 ? marks->amplitude : 0);
 }
 
+static double tiled_floor(const Marks *marks, int x, int y, double level)
+{
+    const double checks = sin(2 * M_PI * marks->across * (x + 0.0003 * x * x + 3 * sin(y / 13.0))) *
+                          sin(2 * M_PI * marks->down * (y + 0.0003 * y * y + 3 * sin(x / 17.0)));
+    return level + marks->amplitude * tanh(3 * checks);
+}
+
+static double checked_shirt(const Marks *marks, int x, int y, double level)
+{
+    return hypot(x - 130, y - 100) < 30 ? tiled_floor(marks, x, y, 128) : level;
+}
+
+// Strokes of random letters, between two heavier rows.
+static double print(const Marks *marks, int x, int y, double level)
+{
+    const int pitch = (int)lrint(1 / marks->down);
+    const int row = y % pitch;
+    const double cover = row == 0 || row == 5 ? 0.7 : row < 5 ? 0.3 : 0;
+    return level + (grain(x / 2, y / pitch) < cover ? 0 : marks->amplitude);
+}
+
+static double sine_on_print(const Marks *marks, int x, int y, double level)
+{
+    return sine(marks, x, y, print(&(Marks){print, 0, 1 / 15.0, 80}, x, y, level));
+}
+
 // Over level streaks, as of ripples, which raise the spectrum around it.
 static double sine_on_streaks(const Marks *marks, int x, int y, double level)
 {
@@ -230,6 +256,17 @@ static void clean_pictures_stay_as_they_are(void **state)
     check_unchanged("descreen", (Shot){.width = 400, .height = 150}, &(Marks){mortar, 0.03, 0, 50});
 }
 
+static void text_and_checked_clothes_are_no_screens(void **state)
+{
+    (void)state;
+    start(10);
+    const Shot shot = {.width = 260, .height = 200};
+    check_unchanged("descreen", shot, &(Marks){print, 0, 1 / 15.0, 100});
+    check_unchanged("descreen", shot, &(Marks){checked_shirt, 0.11, 0.11, 90});
+    check_unchanged("descreen", shot, &(Marks){tiled_floor, 0.035, 0.035, 60});
+    check_removal(shot, &(Marks){sine_on_print, 0.31, 0.17, 12}, 20);
+}
+
 static void options_limit_what_goes(void **state)
 {
     (void)state;
@@ -251,6 +288,7 @@ int run_descreen_tests(void)
         cmocka_unit_test(herringbone_loses_20_db),
         cmocka_unit_test(printed_screens_go),
         cmocka_unit_test(clean_pictures_stay_as_they_are),
+        cmocka_unit_test(text_and_checked_clothes_are_no_screens),
         cmocka_unit_test(options_limit_what_goes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
