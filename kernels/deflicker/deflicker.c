@@ -94,7 +94,8 @@ const Filter deflicker_filter = {
     .example = "deflicker=size=10:mode=median",
     .notes = "FFmpeg's averages size frames, which leaves a fifth of random flicker. This takes "
              "four times as many different frames, at most 8 of them ahead, and never across a "
-             "cut. Fades and moving things are left alone, black and clipped white stay, and "
+             "cut. Fades and moving things are left alone, a flash does not brighten its "
+             "neighbours, black and clipped white stay, and "
              "colour is corrected as far as it flickers too.",
     .options = options,
     .options_size = sizeof(FlickerOptions),

@@ -13,6 +13,7 @@
 #define SUPERWHITE 1.03f
 #define ROUNDS 5
 #define DOUBT 1.5f
+#define OUTLIER 3.5f // mean deviations from the median
 
 // How a frame follows the one before it. Memory has the newest first, and then the last result.
 typedef struct {
@@ -77,14 +78,28 @@ INLINE Link measure_link(const global Survey *survey, const global float4 *earli
 // The different frames around the current one, oldest first.
 typedef struct {
     float2 frames[LINKS]; // the logarithm of its level, and the sum of the doubts up to it
+    uchar showings[LINKS];
     int count, current;
     float bound;        // of the correction
     float unrest;       // the mean change from one step to the next
     float chroma_share; // of luma's flicker that is in chroma too
 } Course;
 
+// The least that the level travels over any AHEAD known links around the current frame.
+INLINE float least_travel(const local Link *links, int current)
+{
+    float least = 1;
+    for (int first = MOST(current - AHEAD, 0); first <= current; first++) {
+        float sum = 0;
+        for (int i = first; i < first + AHEAD; i++)
+            sum += links[i].doubt == CUT ? 1 : fabs(links[i].step);
+        least = LEAST(least, sum);
+    }
+    return least;
+}
+
 // Flicker goes both up and down, and changes its step. A fade or a light turned on does not, and
-// so gets no correction.
+// so gets no correction. Nor does light that holds steady for a while.
 INLINE void trace_course(local Course *course, const local Link *links, int current, int size)
 {
     int newest = current, oldest = current, count = 1;
@@ -97,6 +112,7 @@ INLINE void trace_course(local Course *course, const local Link *links, int curr
     float2 frame = 0, products = 0;
     float lowest = 0, highest = 0, rise = 0, fall = 0, unrest = 0, last_step = 0;
     course->frames[0] = frame;
+    course->showings[0] = 1;
     course->current = 0;
     count = 1;
     for (int i = oldest - 1; i >= newest; i--) {
@@ -115,12 +131,15 @@ INLINE void trace_course(local Course *course, const local Link *links, int curr
             last_step = link.step;
             course->frames[count++] = frame;
         }
+        course->showings[count - 1] = link.repeats + 1;
         if (i == current)
             course->current = count - 1;
     }
     course->count = count;
     course->unrest = unrest / MOST(count - 2, 1);
-    course->bound = LEAST(LEAST(rise, fall), course->unrest * MOST(size * size / 5.0f, 5.0f));
+    const float travel = least_travel(links, current);
+    const float unsteadiness = LEAST(course->unrest, 0.5f * travel);
+    course->bound = LEAST(LEAST(rise, fall), unsteadiness * MOST(size * size / 5.0f, 5.0f));
     course->chroma_share = ramp(products.x / (products.y + 1e-12f), 0.1f, 0.9f);
 }
 
@@ -158,10 +177,13 @@ INLINE float find_slope(const local Course *course, float pace, local float4 *sc
     return explained > 6 * scatter ? slope * (1 - share * share) : 0;
 }
 
-INLINE float log_level(float3 point, float slope)
+// The logarithm of its level without the fade, and its weight. Steady frames pass for repeats, and
+// must still count for their time.
+INLINE float2 vote_at(const local Course *course, int index, float pace, float slope)
 {
+    const float3 point = point_at(course, index, pace);
     const float level = point.y - slope * point.x;
-    return native_log(CLAMP(level, 0.25f, 4.0f));
+    return (float2)(native_log(CLAMP(level, 0.25f, 4.0f)), point.z * course->showings[index]);
 }
 
 // Halves a range that holds the weighted median.
@@ -172,9 +194,9 @@ INLINE float median_level(const local Course *course, float pace, float slope,
     for (float step = 0.5f; step > 1e-5f; step /= 4) {
         float4 votes = 0;
         EACH_POINT (i, course) {
-            const float3 point = point_at(course, i, pace);
+            const float2 vote = vote_at(course, i, pace, slope);
             const float4 probes = middle + (float4)(-step, 0, step, 0);
-            votes += log_level(point, slope) > probes ? (float4)point.z : (float4)-point.z;
+            votes += vote.x > probes ? (float4)vote.y : (float4)-vote.y;
         }
         votes = sum_all(votes, scratch);
         middle += step * ((votes.x > 0) + (votes.y > 0) + (votes.z > 0) - 1.5f);
@@ -182,17 +204,26 @@ INLINE float median_level(const local Course *course, float pace, float slope,
     return middle;
 }
 
-// As a logarithm.
-INLINE float mean_level(const local Course *course, float pace, float slope, float power,
-                        local float4 *scratch)
+// As a logarithm. Each round draws outliers nearer to the median, or else one flash would brighten
+// all the steady frames around it.
+INLINE float mean_level(const local Course *course, float pace, float slope, float median,
+                        float power, local float4 *scratch)
 {
     float4 sums = 0;
-    EACH_POINT (i, course) {
-        const float3 point = point_at(course, i, pace);
-        const float level = log_level(point, slope), exponent = level * power;
-        sums.xyz += (float3)(native_exp(CLAMP(exponent, -80.0f, 80.0f)), level, 1) * point.z;
+    float reach = 4;
+    for (int round = 0; round < ROUNDS; round++) {
+        sums = 0;
+        EACH_POINT (i, course) {
+            const float2 vote = vote_at(course, i, pace, slope);
+            const float level = CLAMP(vote.x, median - reach, median + reach),
+                        exponent = level * power;
+            sums += (float4)(native_exp(CLAMP(exponent, -80.0f, 80.0f)), level, 1,
+                             fabs(level - median)) *
+                    vote.y;
+        }
+        sums = sum_all(sums, scratch);
+        reach = OUTLIER * sums.w / sums.z;
     }
-    sums = sum_all(sums, scratch);
     return power != 0 ? native_log(sums.x / sums.z) / power : sums.y / sums.z;
 }
 
@@ -233,8 +264,9 @@ JUDGE_KERNEL
         ((global Link *)memory->own)[i] = links[i];
 
     const float pace = find_slope(&course, 0, scratch), slope = find_slope(&course, pace, scratch);
-    const float level = knobs.y == MEDIAN ? median_level(&course, pace, slope, scratch)
-                                          : mean_level(&course, pace, slope, knobs.y, scratch);
+    const float median = median_level(&course, pace, slope, scratch);
+    const float level =
+        knobs.y == MEDIAN ? median : mean_level(&course, pace, slope, median, knobs.y, scratch);
     if (get_local_id(0) == 0) {
         const float correction = CLAMP(level, -course.bound, course.bound);
         const float4 result =

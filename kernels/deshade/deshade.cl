@@ -7,9 +7,10 @@
 #define PAGE_SIGMA 1.0f
 #define BUSY_SIGMA 7.0f
 #define BUSY_STRENGTH 0.5f
-#define ROUGH 0.08f // a cell this far from the mean of two neighbours is no plain background
-#define INK 0.15f   // a cell this much darker than those around it
-#define JUMP 0.03f  // of the whole light: a cut
+#define BUSY_LIMIT 0.35f // of its gain's logarithm: more would burn out a lit face in a dark room
+#define ROUGH 0.08f      // a cell this far from the mean of two neighbours is no plain background
+#define INK 0.15f        // a cell this much darker than those around it
+#define JUMP 0.03f       // of the whole light: a cut
 // Nor is a cell that is this much darker, brighter or more coloured than a wide blur.
 #define WIDE_SIGMA 5.0f
 #define DARK_OBJECT 0.45f
@@ -235,7 +236,10 @@ JUDGE_KERNEL
         const float3 wanted = target - values[i];
         const float lift = luma_of(wanted);
         const float3 tint = CLAMP(wanted - lift, -MOST_TINT, MOST_TINT);
-        const float3 shade = (lift + tint) * page + lift * BUSY_STRENGTH * (1 - page);
+        const float busy = lift * BUSY_STRENGTH;
+        const float gentle = busy * native_rsqrt(1 + busy * busy / (BUSY_LIMIT * BUSY_LIMIT));
+        // A page's white margin is left out as a border, and must not turn gray.
+        const float3 shade = (MOST(lift, 0.0f) + tint) * page + gentle * (1 - page);
         values[i] = CLAMP(shade, -limit, limit);
         states[i] = change.is_cut ? 0 : MEMORY(before)->own[OWN_CELL(i)];
         lags[i] = luma_of(states[i].xyz - values[i]);

@@ -417,6 +417,37 @@ static void steady_light_is_left_alone(void **state)
     }
 }
 
+static void a_flash_does_not_brighten_its_neighbours(void **state)
+{
+    (void)state;
+    Clip clip = {0};
+    for (int i = 0; i < MOST_FRAMES; i++)
+        add_shot(&clip, (Shot){PATCHES, .flickers = {i == 10 || (i > 24 && i < 36) ? 0.3 : 0}}, 0);
+    filter_clip(test_device(0), "deflicker", &clip);
+    for (int i = 0; i < clip.count; i++)
+        assert_true(i == 10 || error_between(clip.results[i], clip.inputs[i]) < 0.5);
+    assert_true(error_between(clip.results[10], clip.clean[10]) <
+                0.1 * error_between(clip.inputs[10], clip.clean[10]));
+    free_clip(&clip);
+}
+
+static void deshade_neither_burns_a_face_nor_grays_a_margin(void **state)
+{
+    (void)state;
+    AVFrame *frames[4] = {paint((Shot){PATCHES, .flickers = {-0.75}, .vignette = -6}),
+                          paint((Shot){PAGE, .vignette = -0.2, .bars = 2})};
+    for (int i = 0; i < 2; i++)
+        frames[2 + i] = filter_frame(test_device(0), "deshade", frames[i]);
+    for (int i = 0; i < WIDTH * HEIGHT; i++) {
+        const int x = i % WIDTH;
+        const int y = i / WIDTH;
+        assert_true(sample_at(frames[2], 0, x, y) - 16 <
+                    1.45 * (sample_at(frames[0], 0, x, y) - 15));
+        assert_true(sample_at(frames[3], 0, x, y) >= sample_at(frames[1], 0, x, y) - 1);
+    }
+    free_frames(frames, COUNT(frames));
+}
+
 // All that a simulator has time for.
 static void each_filter_runs_on_two_frames(void **state)
 {
@@ -446,6 +477,8 @@ int run_light_tests(void)
         cmocka_unit_test(each_mode_takes_its_mean),
         cmocka_unit_test(a_repeated_frame_stays_one),
         cmocka_unit_test(steady_light_is_left_alone),
+        cmocka_unit_test(a_flash_does_not_brighten_its_neighbours),
+        cmocka_unit_test(deshade_neither_burns_a_face_nor_grays_a_margin),
     };
     return _cmocka_run_group_tests("light", tests, is_simulated() ? 1 : COUNT(tests), NULL, NULL);
 }
