@@ -7,6 +7,7 @@
 
 enum {
     MAX_BYTES = 1 << 30,
+    MOST_REPEATS = 100000,
     SAMPLES = 5, // each figure is the median of this many
 };
 
@@ -112,16 +113,20 @@ static int compare(const void *a, const void *b)
 
 static int measure(Bench *bench, Trial *trial, int warm_up, double sample_seconds, double *seconds)
 {
-    // The first round compiles, and fills the pools and the filters' windows; the second tells how
-    // long a round takes.
+    // The first round compiles, and fills the pools and the filters' windows; the next tell how
+    // long a round takes. They grow, since a filter such as `fps` may pass nothing of a short one.
     double samples[SAMPLES] = {0};
     int past = 0;
     int future = 0;
     burnish_engine_reach(bench->engine, &past, &future);
     int status = trial(bench, warm_up + future, seconds);
-    if (status >= 0)
-        status = trial(bench, warm_up, seconds);
-    const int repeats = (int)av_clipd(sample_seconds / FFMAX(*seconds, 1e-6), warm_up, 100000);
+    for (int count = warm_up; status >= 0 && count < MOST_REPEATS; count *= 2) {
+        status = trial(bench, count, seconds);
+        if (*seconds * count > sample_seconds / 8)
+            break;
+    }
+    const int repeats =
+        (int)av_clipd(sample_seconds / FFMAX(*seconds, 1e-6), warm_up, MOST_REPEATS);
     for (int i = 0; i < SAMPLES && status >= 0; i++)
         status = trial(bench, repeats, &samples[i]);
     qsort(samples, SAMPLES, sizeof *samples, compare);
