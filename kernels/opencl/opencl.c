@@ -27,11 +27,6 @@ static void print_place(AVBPrint *code, const char *path, int line)
 static int generate(AVBPrint *code, const void *argument)
 {
     const UserKernel *kernel = argument;
-    // A name that C does not allow fails here first, at the user's line.
-    for (int i = 0; i < kernel->parameter_count; i++) {
-        print_place(code, kernel->path, kernel->parameters[i].line);
-        av_bprintf(code, "struct parameter_%d_ { float %s; };", i, kernel->parameters[i].name);
-    }
     print_place(code, "burnish", 1);
     av_bprintf(code, "#define PARAMETER_FIELDS");
     for (int i = 0; i < kernel->parameter_count; i++)
@@ -41,7 +36,7 @@ static int generate(AVBPrint *code, const void *argument)
         av_bprintf(code, " parameters_.s%x,", i);
     av_bprintf(code, "\n%s" USER_FILE_MARK, opencl_cl);
     print_place(code, kernel->path, 1);
-    av_bprintf(code, "%s\n", kernel->text);
+    av_bprintf(code, "%s\n\n", kernel->text);
     av_bprintf(code, "INLINE_ float4 filter_(Frame f_, int x_, int y_) { return filter(f_, x_, "
                      "y_); } END_OF_FILE_\n");
     return 0;

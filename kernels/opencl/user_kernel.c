@@ -12,6 +12,11 @@
 
 #define BLANKS " \t"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define KEYWORDS                                                                                   \
+    "auto,bool,break,case,char,const,constant,continue,default,do,double,else,enum,extern,false,"  \
+    "float,for,generic,global,goto,half,if,inline,int,kernel,local,long,pipe,private,register,"    \
+    "restrict,return,short,signed,sizeof,static,struct,switch,true,typedef,union,unsigned,void,"   \
+    "volatile,while"
 
 enum {
     MAX_FILE_BYTES = 1 << 20
@@ -79,17 +84,21 @@ static const char *fault_of(const UserKernel *kernel, const Parameter *parameter
 {
     if (!(parameter->min <= parameter->value && parameter->value <= parameter->max))
         return "the default must lie between the least and the most, which follow it";
-    bool is_taken = av_match_name(parameter->name, KERNEL_FILE_OPTION
-                                  "," TABLE_OPTION ",enable,width,height,time,number");
+    const char *name = parameter->name;
+    if (av_isdigit(*name))
+        return "a name cannot start with a digit";
+    bool is_taken = name[strlen(name) - 1] == '_' ||
+                    av_match_name(name, KEYWORDS "," KERNEL_FILE_OPTION "," TABLE_OPTION
+                                                 ",enable,width,height,time,number");
     for (int i = 0; i < kernel->parameter_count; i++)
-        is_taken |= !av_strcasecmp(kernel->parameters[i].name, parameter->name);
+        is_taken |= !av_strcasecmp(kernel->parameters[i].name, name);
     if (is_taken)
         return "that name is taken; choose another";
     return kernel->parameter_count == MAX_PARAMETERS ? "a kernel has at most 16 parameters" : NULL;
 }
 
 // Returns the line's fault, or NULL.
-static const char *read_line(UserKernel *kernel, const char *text, int line)
+static const char *read_line(UserKernel *kernel, const char *text)
 {
     // A change in another file would go unseen by the cache and by the player.
     if (take_word(&text, "#"))
@@ -97,7 +106,7 @@ static const char *read_line(UserKernel *kernel, const char *text, int line)
                                            : NULL;
     if (!take_word(&text, "PARAMETER") || !take_word(&text, "("))
         return NULL;
-    Parameter parameter = {.line = line};
+    Parameter parameter = {0};
     if (!parse_parameter(text, &parameter))
         return "write PARAMETER(name, default, least, most, \"help\"), with plain numbers";
     const char *fault = fault_of(kernel, &parameter);
@@ -106,14 +115,32 @@ static const char *read_line(UserKernel *kernel, const char *text, int line)
     return fault;
 }
 
+// Goes to the end of the line, and notes whether a block comment is open there.
+static const char *skip_line(const char *text, bool *is_in_comment)
+{
+    const char *end = text + strcspn(text, "\r\n");
+    for (bool is_in_string = false; text < end; text++) {
+        if (!*is_in_comment && !is_in_string && av_strstart(text, "//", NULL))
+            break;
+        if (!is_in_string && av_strstart(text, *is_in_comment ? "*/" : "/*", NULL)) {
+            *is_in_comment = !*is_in_comment;
+            text++;
+        } else if (!*is_in_comment && *text == '"') {
+            is_in_string = !is_in_string;
+        }
+    }
+    return end;
+}
+
 static int find_parameters(UserKernel *kernel, const BurnishObserver *observer)
 {
     const char *text = kernel->text;
+    bool is_in_comment = false;
     for (int line = 1; *text; line++) {
-        const char *fault = read_line(kernel, text, line);
+        const char *fault = is_in_comment ? NULL : read_line(kernel, text);
         if (fault)
             return report_error(observer, AVERROR(EINVAL), "%s:%d: %s", kernel->path, line, fault);
-        text += strcspn(text, "\r\n");
+        text = skip_line(text, &is_in_comment);
         text += *text == '\r';
         text += *text == '\n';
     }

@@ -15,7 +15,6 @@ enum {
 typedef struct Parameter {
     char name[32], help[128];
     double value, min, max;
-    int line;
 } Parameter;
 
 typedef struct UserKernel {

@@ -158,7 +158,12 @@ static void mistakes_name_the_users_line(void **state)
         {"\xef\xbb\xbfPARAMETER(a, 0, 0, 1)\r\n\r\nfloat4 filter(Frame f, int x, int y)\r\n"
          "{ return nowhere; }",
          "4", "nowhere"},
-        {"\nPARAMETER(if, 0, 0, 1)\nfloat4 filter(Frame f, int x, int y) { return 0; }", "2", ""},
+        {"\nPARAMETER(if, 0, 0, 1)", "2", "taken"},
+        {"PARAMETER(next_, 0, 0, 1)", "1", "taken"},
+        {"/*\nPARAMETER(a, 2, 0, 1)\n*/ // /*\nPARAMETER(a, 0, 0, 1, \"/*\")\nPARAMETER(a, 0, 0, "
+         "1)",
+         "5", "taken"},
+        {"PARAMETER(3d, 0, 0, 1)", "1", "digit"},
         {"\r\n\r\nPARAMETER(a, 2, 0, 1)", "3", "default"},
         {"PARAMETER(a, 1 / 2, 0, 1)", "1", "plain numbers"},
         {"PARAMETER(a, 0, 0, 1)\n PARAMETER (a, 0, 0, 1)", "2", "taken"},
