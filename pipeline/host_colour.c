@@ -7,6 +7,10 @@
 #include <string.h>
 
 #define COLOUR_CHOOSERS "format,noformat,colorspace,colormatrix,setparams,zscale"
+#define ADD_NO_COLOUR                                                                              \
+    "bwdif,yadif,w3fdif,estdif,kerndeint,fieldmatch,decimate,idet,setfield,hqdn3d,deshake,"        \
+    "vidstabdetect,vidstabtransform,signalstats,metadata,crop,scale,hflip,vflip,transpose,fps,"    \
+    "setsar,setdar"
 
 // As `scale` spells them. It takes any other for the first.
 static const struct {
@@ -70,11 +74,13 @@ bool colour_has_strayed(const GraphPlan *plan, const HostGraph *graph)
 {
     const enum AVPixelFormat input = plain_layout(plan->frame->format);
     const enum AVPixelFormat output = plain_layout(graph->sink->inputs[0]->format);
-    // A filter may have given colour to gray, or made parts transparent.
-    if (input == output || av_pix_fmt_count_planes(output) > av_pix_fmt_count_planes(input))
+    if (input == output)
         return false;
+    // A filter may have given colour to gray, or made parts transparent.
+    const bool has_grown = av_pix_fmt_count_planes(output) > av_pix_fmt_count_planes(input);
     for (int i = 0; i < plan->count; i++)
-        if (chooses_colours(plan->links[i], host_graph_filter(graph, plan, i)))
+        if (chooses_colours(plan->links[i], host_graph_filter(graph, plan, i)) ||
+            (has_grown && !av_match_name(link_name(plan->links[i]), ADD_NO_COLOUR)))
             return false;
     return plan->count;
 }

@@ -305,6 +305,7 @@ static void a_layout_that_was_asked_for_stays(void **state)
         {"chromakey", AV_PIX_FMT_YUV420P, AV_PIX_FMT_YUVA420P},
         {"hue", AV_PIX_FMT_GBRP10, AV_PIX_FMT_GBRP10},
         {"bwdif", AV_PIX_FMT_GRAY10, AV_PIX_FMT_GRAY10},
+        {"hqdn3d,crop=16:12", AV_PIX_FMT_GRAY8, AV_PIX_FMT_GRAY8},
     };
     for (int i = 0; i < COUNT(cases); i++) {
         Run run = {cases[i].chain, .format = cases[i].input};
