@@ -1,4 +1,4 @@
-#include "filter.h"
+#include "batch/batch.h"
 #include "histogram/borders.h"
 #include "motion/motion.h"
 #include "motion/scene.h"
@@ -45,6 +45,7 @@ typedef struct Job {
     const Memory *last; // NULL on a first frame; then so are the next two
     const Plane *vectors, *link;
     cl_int2 shift, range;
+    bool is_chroma;
 } Job;
 
 // A plane in the carry's next bytes.
@@ -76,17 +77,28 @@ static int lay_out(const Plane *carry, const Picture *picture, Memory memories[2
     return bytes;
 }
 
+static cl_int2 all_codes(const Plane *plane)
+{
+    return (cl_int2){{0, (1 << plane->depth) - 1}};
+}
+
 static void set_levels(Pass *pass, const Job *job, const Plane *residual)
 {
     const DenoiseOptions *options = job->options;
     const Plane *next = &job->next.levels;
     Plane spatial = *next;
+    Plane flattest = *next;
+    Plane with_clipped = *next;
     Plane calm = *next;
     Plane usual = *next;
     if (options->sigma == 0) {
         const Plane borders = find_borders(pass, job->input, job->range);
-        const cl_int2 all = {{0, (1 << residual->depth) - 1}};
+        const cl_int2 all = all_codes(residual);
         spatial = estimate_noise(pass, job->input, &borders, job->range);
+        flattest = estimate_noise_from(pass, job->input, &borders, job->range, 0.03f);
+        with_clipped = job->is_chroma ? spatial
+                                      : estimate_noise_from(pass, job->input, &borders,
+                                                            (cl_int2){{-1, INT_MAX}}, 0.25f);
         if (job->last) {
             calm = estimate_noise(pass, residual, &borders, all);
             usual = estimate_noise_from(pass, residual, &borders, all, 0.6f);
@@ -95,7 +107,8 @@ static void set_levels(Pass *pass, const Job *job, const Plane *residual)
     const cl_int has_past = job->last != NULL;
     const cl_float level = (float)(1 << (job->input->depth - 8));
     pass_launch(pass, pass_kernel(pass, &levelling, NULL, "set_levels", "-DDEPTH=8"), 1, 1,
-                ARGS(ARG_PLANE(&spatial), ARG_PLANE(&calm), ARG_PLANE(&usual),
+                ARGS(ARG_PLANE(&spatial), ARG_PLANE(&flattest), ARG_PLANE(&with_clipped),
+                     ARG_PLANE(&calm), ARG_PLANE(&usual),
                      ARG_PLANE(has_past ? &job->last->levels : next),
                      ARG_PLANE(has_past ? job->link : next), ARG(has_past), ARG_PLANE(next),
                      ARG(options->sigma), ARG(options->strength), ARG(level)));
@@ -139,6 +152,44 @@ static Motion follow(Pass *pass, const View *view, const Memory last[3])
     return block_motion(pass, &pyramid);
 }
 
+// `last` is NULL without a past.
+static void denoise_field(Pass *pass, const DenoiseOptions *options, const FilterFrames *frames,
+                          int field, const Memory *last, const Memory *next)
+{
+    const int fields = picture_fields(frames->input);
+    const View from = picture_view(frames->input, field, fields);
+    const View to = picture_view(frames->output, field, fields);
+    const Plane link = pass_scratch(pass, 2, 1, 32);
+    Motion motion = {0};
+    if (last) {
+        compare_frames(pass, picture_view(frames->past[0], field, fields).planes, from.planes,
+                       &link);
+        motion = follow(pass, &from, last);
+    }
+    for (int i = 0; i < from.count && from.planes[i].shape.height; i++) {
+        // Motion needs the state of brightness, even if that is not shown.
+        const bool is_chroma = i && !from.is_rgb;
+        if (is_chroma && !(options->planes >> i & 1))
+            continue;
+        const Job job = {
+            .options = options,
+            .input = &from.planes[i],
+            .output = &to.planes[i],
+            .next = next[i],
+            .last = last ? &last[i] : NULL,
+            .vectors = motion.levels,
+            .link = &link,
+            .is_chroma = is_chroma,
+            .shift = i ? from.chroma_shift : (cl_int2){{0, 0}},
+            .range =
+                is_chroma ? all_codes(&from.planes[i]) : frame_code_range(frames->input->frame),
+        };
+        const Block *mark = pass->scratch;
+        denoise_plane(pass, &job);
+        pass_drop_scratch(pass, mark);
+    }
+}
+
 static void run(Pass *pass, const void *untyped, FilterFrames *frames)
 {
     const DenoiseOptions *options = untyped;
@@ -155,33 +206,8 @@ static void run(Pass *pass, const void *untyped, FilterFrames *frames)
         options->temporal && frames->carried && frames->carried->shape.height == content;
     if (has_past)
         lay_out(frames->carried, input, last);
-
-    for (int field = 0; field < fields; field++) {
-        const Block *field_mark = pass->scratch;
-        const View from = picture_view(input, field, fields);
-        const View to = picture_view(frames->output, field, fields);
-        const Plane link = pass_scratch(pass, 2, 1, 32);
-        Motion motion = {0};
-        if (has_past) {
-            compare_frames(pass, picture_view(frames->past[0], field, fields).planes, from.planes,
-                           &link);
-            motion = follow(pass, &from, last[field]);
-        }
-        for (int i = 0; i < from.count && from.planes[i].shape.height; i++) {
-            const Block *mark = pass->scratch;
-            // Motion needs the state of brightness, even if that is not shown.
-            const bool is_chroma = i && !from.is_rgb;
-            if (is_chroma && !(options->planes >> i & 1))
-                continue;
-            denoise_plane(pass, &(Job){options, &from.planes[i], &to.planes[i], next[field][i],
-                                       has_past ? &last[field][i] : NULL, motion.levels, &link,
-                                       i ? from.chroma_shift : (cl_int2){{0, 0}},
-                                       is_chroma ? (cl_int2){{0, (1 << from.planes[i].depth) - 1}}
-                                                 : frame_code_range(input->frame)});
-            pass_drop_scratch(pass, mark);
-        }
-        pass_drop_scratch(pass, field_mark);
-    }
+    for (int field = 0; field < fields; field++)
+        denoise_field(pass, options, frames, field, has_past ? last[field] : NULL, next[field]);
     for (int i = 0; i < input->plane_count; i++)
         if (i >= picture_view(input, 0, 1).count || !(options->planes >> i & 1))
             pass_copy_plane(pass, &input->planes[i], &frames->output->planes[i]);
@@ -195,8 +221,7 @@ static const AVOption options[] = {
                   "a factor on the noise that is assumed"),
     FILTER_OPTION(DenoiseOptions, temporal, "temporal", BOOL, {.i64 = 1}, 0, 1,
                   "whether earlier frames help"),
-    FILTER_OPTION(DenoiseOptions, planes, "planes", INT, {.i64 = 7}, 0, 7,
-                  "planes to filter, as a sum: 1 Y or G, 2 U or B, 4 V or R"),
+    COLOUR_PLANES_OPTION(DenoiseOptions),
     {0},
 };
 

@@ -12,7 +12,7 @@ enum {
 
 typedef struct Neighbours {
     View views[2]; // copies; the same frame twice if there is only one
-    Plane found;   // an int: how many there are; with none, the views are of the frame itself
+    Plane found;   // ints: how many there are, and their distances; 0 is the frame itself
 } Neighbours;
 
 // How each frame in reach follows the one before, for each field. This is the filter's carry, which

@@ -36,9 +36,15 @@ INLINE float odds_of_grain(float height, int area, float coarse_noise)
 }
 
 // A full stop, or the dot on an i, looks just like dust but for the letters beside it.
-INLINE float odds_of_print(int strokes)
+INLINE float odds_of_print(Strokes strokes)
 {
-    return 2.0f * MOST(strokes - 3, 0);
+    return strokes.is_in_letter ? INFINITY : 2.0f * MOST(strokes.count - 3, 0);
+}
+
+// What touches the frame's edge may go on beyond it, most of all in company, as titles scroll in.
+INLINE float odds_of_entering(int clutter)
+{
+    return 2.5f + 6 * ln1p(clutter);
 }
 
 INLINE float odds_in_still(const Suspect *suspect, float2 texture)

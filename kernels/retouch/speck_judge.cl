@@ -1,8 +1,7 @@
 // Grows each seed into a shape, and marks those that are specks in the mask.
 
-#define LEAST_COARSE_AREA 12 // smaller shapes are left to the finer level
-#define LEAST_RING 12        // pixels
-#define EDGE_ODDS 2.5f       // against what touches the frame's edge, since all that enters is news
+#define LEAST_COARSE_AREA 12  // smaller shapes are left to the finer level
+#define LEAST_RING 12         // pixels
 #define LONE_NEIGHBOUR_ODDS 6 // the most that one can add, since the speck may as well be in it
 #define LEAST_UNSHIFTED 0.15f // of its novelty; with less, it is an edge that has moved a little
 #define LEAST_NOVELTY 0.3f    // of a shape's height; with less, a neighbour has it too
@@ -28,6 +27,7 @@ typedef struct {
     int pitch, frame_bytes;
     Plane field; // the motion into the first neighbour
     int field_bytes;
+    int ratio; // of the second neighbour's distance to the first's
 } Place;
 
 // Compares the shape with the neighbours that show its place, and returns how many do; none if one
@@ -90,6 +90,7 @@ INLINE float judge(Shape *shape, const Place *place, bool is_news, int neighbour
     if (looks.ring < LEAST_RING || (neighbours && !seen))
         return -INFINITY;
 
+    const int2 middle = place->at + extent.middle;
     const Suspect suspect = {
         .area = extent.area,
         .contrast = sign * contrast,
@@ -97,7 +98,7 @@ INLINE float judge(Shape *shape, const Place *place, bool is_news, int neighbour
         .oversize = whole_area / (2.4f * radii.y * radii.y),
         .stretch = (float)extent.length / extent.breadth,
         .looks = looks,
-        .tint = compare_tint(colours, (place->at << level) + (1 << level) / 2,
+        .tint = compare_tint(colours, (middle << level) + (1 << level) / 2,
                              ((extent.length + 1) / 2 << level) + 3),
         .noise = noise[1],
         .coarse_noise = noise[2],
@@ -106,14 +107,21 @@ INLINE float judge(Shape *shape, const Place *place, bool is_news, int neighbour
     float odds = alone;
     if (seen)
         odds = odds_in_video(&suspect, likeness[0], likeness[1], alone,
-                             count_alike(corner, pitch, looks, sign)) -
-               extent.is_at_edge * EDGE_ODDS;
+                             count_alike(corner, pitch, looks, sign));
     if (seen == 1)
         odds = LEAST(odds, alone + LONE_NEIGHBOUR_ODDS);
-    odds += bias - odds_of_grain(looks.height, extent.area, noise[2]);
-    if (!seen && odds > 0)
-        odds -= odds_of_print(count_strokes(corner + CENTRE * pitch + CENTRE, pitch, place->at,
-                                            place->size, extent.length, looks, sign));
+    odds += bias - (extent.is_at_edge ? odds_of_entering(suspect.clutter) : 0) -
+            odds_of_grain(looks.height, extent.area, noise[2]);
+    const global uchar *centre =
+        corner + (CENTRE + extent.middle.y) * pitch + CENTRE + extent.middle.x;
+    if (odds > 0 && seen == 2 &&
+        is_in_flight(centre, pitch, place->frame_bytes,
+                     LEAST(middle, place->size - 1 - middle) + MARGIN, place->ratio, extent.length,
+                     looks, sign))
+        return -INFINITY;
+    if (odds > 0 && !seen)
+        odds -= odds_of_print(
+            count_strokes(centre, pitch, middle, place->size, extent.length, looks, sign));
     return odds;
 }
 
@@ -126,7 +134,9 @@ judge_seeds(INPUT(seeds), INPUT(count), INPUT(noise), INPUT(pyramid), int4 start
     const Colours colours = {
         {PLANE(green), PLANE(blue), PLANE(red)}, shift, depth, is_rgb, is_gray};
     const int pitch = pyramid_shape.y;
-    const int neighbours = may_have_neighbours ? *(const global int *)PLANE(found).start : 0;
+    const int3 found =
+        may_have_neighbours ? vload3(0, (const global int *)PLANE(found).start) : (int3)0;
+    const int neighbours = found.x, ratio = found.y * found.z > 0 ? 2 : -1;
     // Neighbouring work-items take seeds far apart, so that few seeds still spread over the device.
     const int first = get_local_id(0) * get_num_groups(0) + get_group_id(0);
     for (int i = first; i < *(const global int *)PLANE(count).start; i += get_global_size(0)) {
@@ -143,7 +153,8 @@ judge_seeds(INPUT(seeds), INPUT(count), INPUT(noise), INPUT(pyramid), int4 start
                              pitch,
                              frame_bytes,
                              make_plane((global uchar *)field_memory, blocks),
-                             field_bytes};
+                             field_bytes,
+                             ratio};
         Shape shape;
         if (judge(&shape, &place, seed >= frame_bytes, neighbours, &colours,
                   (const global float *)PLANE(noise).start, radii, bias) > 0)

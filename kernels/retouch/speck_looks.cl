@@ -1,6 +1,8 @@
 // What is measured of a shape, in 8-bit levels.
 
-#define TALL 10 // rows of a shape, of which every other is enough
+#define COURSE_STEPS 10 // of half a shape's width, each way
+#define MOST_ALIKE 14   // of those steps, in both neighbours
+#define TALL 10         // rows of a shape, of which every other is enough
 
 typedef struct {
     int count, sum, squares;
@@ -88,35 +90,40 @@ INLINE int count_alike(const global uchar *corner, int pitch, Looks looks, int s
     return count;
 }
 
+typedef struct {
+    int count;
+    bool is_in_letter; // in its eye, ink and paper have changed places
+} Strokes;
+
 // How often rows near the shape cross a thin stroke of its own ink; never unless they are mostly
 // its own paper. `centre` is at `at` in a level of `size`, and the shape is `across` pixels wide.
-INLINE int count_strokes(const global uchar *centre, int pitch, int2 at, int2 size, int across,
-                         Looks looks, int sign)
+INLINE Strokes count_strokes(const global uchar *centre, int pitch, int2 at, int2 size, int across,
+                             Looks looks, int sign)
 {
-    const int unit = MOST(across, 3), step = MOST(unit / 3, 1);
-    const int2 from = MOST(-at, (int2)(-12, -4) * unit),
-               to = LEAST(size - 1 - at, (int2)(12, 4) * unit);
-    const float scale = sign / looks.height;
-    int strokes = 0, paper = 0, others = 0, alike = 0;
+    const int unit = MOST(across, 3), step = MOST(unit / 3, 1), ground = sign * rint(looks.ground);
+    const int2 reach = (int2)(12, 4) * unit, from = -LEAST(at, reach),
+               to = LEAST(size - 1 - at, reach);
+    const int grain = 0.1f * looks.height, ink = 0.5f * looks.height;
+    const int least_alike = 0.8f * looks.height, most_alike = 1.6f * looks.height;
+    int strokes = 0, paper = 0, bare = 0, alike = 0;
     for (int y = from.y; y <= to.y; y += (unit + 1) / 2) {
-        int run = INT_MAX / 2;
-        float darkest = 0;
+        const int own_reach = DISTANCE(y, 0) <= across ? across + step : -1;
+        int run = INT_MAX / 2, darkest = 0;
+        // Without branches, so that the loads need not wait for each other.
+#pragma unroll 8
         for (int x = from.x; x <= to.x; x += step) {
-            const float ink = (centre[y * pitch + x] - looks.ground) * scale;
-            const bool is_own = DISTANCE(y, 0) <= across && DISTANCE(x, 0) <= across + step;
-            if (ink > 0.5f) {
-                run += step, darkest = MOST(darkest, ink);
-                alike += ink > 0.85f && ink < 1.6f;
-                continue;
-            }
-            strokes += !is_own && run <= 2 * unit && darkest > 0.75f && darkest < 1.6f;
-            const bool is_paper = DISTANCE(ink, 0) < 0.1f;
-            paper += is_paper, others += !is_paper;
-            run = darkest = 0;
+            const int tone = sign * centre[y * pitch + x] - ground;
+            const int is_bare = tone <= ink, is_beside = (x > own_reach) | (x < -own_reach);
+            strokes += is_bare & is_beside & (run <= 2 * unit) & (darkest > least_alike) &
+                       (darkest < most_alike);
+            alike += (tone > least_alike) & (tone < most_alike);
+            paper += (tone <= grain) & (tone >= -grain);
+            bare += is_bare;
+            run = is_bare ? 0 : run + step;
+            darkest = is_bare ? 0 : MOST(darkest, tone);
         }
     }
-    // In the eye of a letter, ink and paper have changed places.
-    return alike > paper + others ? INT_MAX : paper > 2.5f * others ? strokes : 0;
+    return (Strokes){7 * paper > 5 * bare ? strokes : 0, alike > bare};
 }
 
 typedef struct {
@@ -169,6 +176,32 @@ INLINE Tint compare_tint(const Colours *colours, int2 centre, int reach)
     const float kept = (own.x * around.x + own.y * around.y) / (size * size + 0.001f);
     return (Tint){size_of(own - CLAMP(kept, 0.0f, 1.0f) * around),
                   MOST(size - size_of(own), 0.0f) / (size + 3)};
+}
+
+// A ball is news in every frame, but both neighbours have its like, and little else of that tone,
+// on one course through it. The second neighbour is `ratio` times as far along as the first. The
+// frames can be read for `reach` around the shape's `centre`.
+INLINE bool is_in_flight(const global uchar *centre, int pitch, int frame_bytes, int2 reach,
+                         int ratio, int across, Looks looks, int sign)
+{
+    const int step = MOST(across / 2, 2), ground = sign * rint(looks.ground);
+    const int least = 0.7f * looks.height, most = 1.5f * looks.height, faint = 0.4f * looks.height;
+    const int2 steps = LEAST(reach / (step * MOST(ratio, 1)), (int2)COURSE_STEPS);
+    int courses = 0, alike = 0;
+    for (int y = -steps.y; y <= steps.y; y++) {
+#pragma unroll 4
+        for (int x = -steps.x; x <= steps.x; x++) {
+            const int first = (y * pitch + x) * step, second = ratio * first;
+            const int a = sign * centre[frame_bytes + first] - ground,
+                      b = sign * centre[2 * frame_bytes + second] - ground;
+            const int own = MOST(sign * centre[first], sign * centre[second]) - ground;
+            const int in_first = (a > least) & (a < most) & (own < faint),
+                      in_second = (b > least) & (b < most) & (own < faint);
+            courses += in_first & in_second;
+            alike += in_first + in_second;
+        }
+    }
+    return courses && alike <= MOST_ALIKE;
 }
 
 // How a neighbouring frame compares, within a pixel of where block motion points.

@@ -125,43 +125,50 @@ INLINE uint find_peaks(const global uchar *at, int pitch, uchar least, int sign,
     return bits_of(standing.excess > least) & ((bright & is_above) | (dark & ~is_above));
 }
 
-// A seed is far from one of any two points on its ring. Those above and below it are the cheapest.
-#define OFFSET_OF(i) (ring_points[(i) / 2][0].x * ((i) % 2 ? 1 : -1))
-
+// For each pixel of a cell's row, whether the one at `offset` is far from it: a bit on a CPU, and
+// the top bit of a byte on a GPU.
 #if WIDE
 #define CELL_WIDTH GRAYS
+#define ALL_FAR (~0u)
 
-INLINE uint find_candidates(const global uchar *at, int pitch, uchar least)
+INLINE uint is_far(const global uchar *at, int pitch, char2 offset, uchar least)
 {
-    Grays own = grays_at(at), low = own, high = own;
-    UNROLL
-    for (int i = 0; i < 2 * RINGS; i++) {
-        Grays value = grays_at(at + OFFSET_OF(i) * pitch);
-        low = LEAST(low, value), high = MOST(high, value);
-    }
-    return bits_of((own - low > least) | (high - own > least));
+    Grays own = grays_at(at), other = grays_at(at + offset.y * pitch + offset.x);
+    return bits_of(MOST(own, other) - LEAST(own, other) > least);
 }
 #else
 #define CELL_WIDTH 4
+#define ALL_FAR 0x80808080
 
-// The top bit of a byte for each of four pixels.
-INLINE uint find_candidates(const global uchar *at, int pitch, uchar least)
+INLINE uint is_far(const global uchar *at, int pitch, char2 offset, uchar least)
 {
-    const uint own = *(const global uint *)at, headroom = (127 - LEAST(least, 127)) * 0x01010101;
-    uint tops = 0;
-    UNROLL
-    for (int i = 0; i < 2 * RINGS; i++) {
-        uint gaps = *(const global uint *)(at + OFFSET_OF(i) * pitch);
+    const global uint *words = (const global uint *)(at + offset.y * pitch) + (offset.x >> 2);
+    const uint own = *(const global uint *)at, skew = offset.x & 3;
+    uint gaps = skew ? permute(words[0], words[1], 0x3210 + 0x1111 * skew) : words[0];
 #if PTX
-        __asm__("vabsdiff4.u32.u32.u32 %0, %0, %1, %1;" : "+r"(gaps) : "r"(own));
+    __asm__("vabsdiff4.u32.u32.u32 %0, %0, %1, %1;" : "+r"(gaps) : "r"(own));
 #else
-        gaps = as_uint(abs_diff(as_uchar4(gaps), as_uchar4(own)));
+    gaps = as_uint(abs_diff(as_uchar4(gaps), as_uchar4(own)));
 #endif
-        tops |= gaps | (gaps & 0x7f7f7f7f) + headroom;
-    }
-    return tops & 0x80808080;
+    return gaps | (gaps & 0x7f7f7f7f) + (127 - LEAST(least, 127)) * 0x01010101;
 }
 #endif
+
+// A seed is far from at least three of the four points on one ring's axes. Beside an edge it is
+// two.
+INLINE uint find_candidates(const global uchar *at, int pitch, uchar least)
+{
+    uint candidates = 0;
+    UNROLL
+    for (int ring = 0; ring < RINGS; ring++) {
+        uint far[4];
+        UNROLL
+        for (int i = 0; i < 4; i++)
+            far[i] = is_far(at, pitch, ring_points[ring][i], least);
+        candidates |= (far[0] & far[1] & (far[2] | far[3])) | (far[2] & far[3] & (far[0] | far[1]));
+    }
+    return candidates & ALL_FAR;
+}
 
 // Appends the seeds of a band's cell as their places in the pyramid. Their order does not matter.
 INLINE void search_cell(const global uchar *pyramid, int start, int pitch, int2 extent, uchar least,

@@ -89,6 +89,7 @@ INLINE uint grown_row(const Shape *shape, int y, int steps)
 
 typedef struct {
     int area, length, breadth;
+    int2 middle;     // from the window's centre
     bool is_at_edge; // of the frame
     bool is_open;    // it may go on beyond the window
 } Extent;
@@ -102,7 +103,11 @@ INLINE Extent extent_of(const Shape *shape)
     const int width = popcount(columns), height = shape->bottom - shape->top + 1;
     const bool is_at_edge = widened(columns) & ~shape->frame_columns ||
                             !in_frame(shape, shape->top - 1) || !in_frame(shape, shape->bottom + 1);
-    return (Extent){area, MOST(width, height), LEAST(width, height), is_at_edge,
+    return (Extent){area,
+                    MOST(width, height),
+                    LEAST(width, height),
+                    (int2)(31 - clz(columns) - width / 2, shape->top + height / 2) - CENTRE,
+                    is_at_edge,
                     columns & LIMIT_BITS || shape->top == RIM || shape->bottom == SIDE - 1 - RIM};
 }
 

@@ -270,8 +270,41 @@ static void cuts_are_forgotten_and_repeats_count_once(void **state)
     measure(test_device(0), "denoise", take, "ABBBCd", 0, with_past);
     measure(test_device(0), "denoise=temporal=0", take, "ABBBCd", 0, alone);
     assert_true(with_past[1] < alone[1]);
-    assert_float_equal(with_past[3], with_past[1], (float)with_past[1] / 10);
+    assert_float_equal(with_past[3], with_past[1], (float)with_past[1] / 50);
     assert_true(with_past[5] == alone[5]);
+}
+
+// Gravel: detail at every scale, stronger in some places than in others.
+static int gravel_at(int x, int y)
+{
+    return 128 + (int)((25 + 20 * sin(x / 9.0) * sin(y / 7.0)) *
+                       (sin(x * x * 0.37 + y * 2.9) + sin(y * y * 0.23 + x * 1.3)));
+}
+
+// Small print on paper that the scanner has clipped to white.
+static int print_at(int x, int y)
+{
+    return y % 24 < 9 && gravel_at(x, y) < 120 ? 20 : (int)fmin(255 + 4 * random_normal(), 255);
+}
+
+static void texture_and_print_are_not_noise(void **state)
+{
+    (void)state;
+    if (is_simulated())
+        skip();
+    seed_random(4);
+    for (int round = 0; round < 3; round++) {
+        AVFrame *frame = film(&(Take){AV_PIX_FMT_GRAY8, 320, 240, .contrast = 0});
+        frame->color_range = AVCOL_RANGE_JPEG;
+        for (int y = 0; y < frame->height; y++)
+            for (int x = 0; x < frame->width; x++)
+                set_sample(frame, 0, x, y, round == 1 ? print_at(x, y) : gravel_at(x, y));
+        AVFrame *result =
+            filter_frame(test_device(0), round == 2 ? "denoise=1e-30" : "denoise", frame);
+        assert_true(plane_error(result, frame, 0) < 10);
+        av_frame_free(&frame);
+        av_frame_free(&result);
+    }
 }
 
 static void planes_left_out_stay(void **state)
@@ -294,6 +327,7 @@ int run_denoise_tests(void)
         cmocka_unit_test(a_scene_at_rest_matches_a_reference),
         cmocka_unit_test(measured_noise_goes_as_the_camera_pans),
         cmocka_unit_test(cuts_are_forgotten_and_repeats_count_once),
+        cmocka_unit_test(texture_and_print_are_not_noise),
         cmocka_unit_test(planes_left_out_stay),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -187,6 +187,26 @@ static void specks_go_from_video_and_stars_stay(void **state)
     }
 }
 
+static void a_ball_in_flight_stays(void **state)
+{
+    (void)state;
+    if (is_simulated())
+        skip();
+    AVFrame *frames[5];
+    AVFrame *results[5];
+    FOR_EACH_DEVICE (device) {
+        for (int i = 0; i < COUNT(frames); i++) {
+            frames[i] = film(&(Take){AV_PIX_FMT_GRAY8, 220, 90, .contrast = 20, .noise = 1});
+            paint_disc(frames[i], (Disc){70 + 17 * i, 35 + 5 * i, 4, BRIGHT});
+        }
+        filter_frames(device, "retouch", frames, COUNT(frames), results);
+        for (int i = 0; i < COUNT(frames); i++)
+            assert_frames_equal(results[i], frames[i]);
+        free_frames(frames, COUNT(frames));
+        free_frames(results, COUNT(frames));
+    }
+}
+
 // The order of the seeds differs from run to run.
 static void any_frames_give_one_result(void **state)
 {
@@ -220,6 +240,7 @@ int run_retouch_tests(void)
         cmocka_unit_test(full_stops_stay),
         cmocka_unit_test(show_paints_the_speck_and_one_pixel_more),
         cmocka_unit_test(specks_go_from_video_and_stars_stay),
+        cmocka_unit_test(a_ball_in_flight_stays),
         cmocka_unit_test(any_frames_give_one_result),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
