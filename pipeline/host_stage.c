@@ -25,6 +25,8 @@ typedef struct HostStage {
     Advice advice;
 
     AVFrame *waiting; // sent, but not yet in the graph
+    // That in the graph, kept so that no filter works in place by chance: fftdnoiz then differs.
+    AVFrame *shared;
     bool has_waiting, ended, has_met_fields;
     enum AVColorTransferCharacteristic input_transfer;
     int64_t taken;   // since the restart
@@ -143,8 +145,9 @@ static int give_graph(HostStage *host, AVFrame *frame)
         // On the way in, so that a deinterlacer in the same graph sees the new order.
         if (host->swaps_fields)
             fields_swap_order(frame);
-        status = av_buffersrc_add_frame(host->graph.source, frame);
-        av_frame_unref(frame);
+        status = av_buffersrc_write_frame(host->graph.source, frame);
+        av_frame_unref(host->shared);
+        av_frame_move_ref(host->shared, frame);
     } else {
         // Without the time of the end, `fps` would drop the last frame.
         status = av_buffersrc_close(host->graph.source, host->end_pts, 0);
@@ -201,6 +204,8 @@ static int take_result(HostStage *host, AVFrame *frame)
         observer->span(observer->opaque,
                        &(BurnishSpan){BURNISH_WORK_HOST_FILTER, host->names, -1, start, end});
     host->has_work = false;
+    if (status < 0)
+        av_frame_unref(host->shared);
     if (status >= 0)
         finish_result(host, frame);
     if (status == AVERROR_EOF) {
@@ -255,6 +260,7 @@ static void restart(Stage *stage)
     host_graph_close(&host->graph);
     av_freep(&host->running);
     av_frame_unref(host->waiting);
+    av_frame_unref(host->shared);
     host->has_waiting = host->ended = host->has_met_fields = host->has_run = false;
     host->taken = 0;
     host->advice.input = host->advice.output = (Extent){0};
@@ -265,6 +271,7 @@ static void close_stage(Stage *stage)
     HostStage *host = (HostStage *)stage;
     host_graph_close(&host->graph);
     av_frame_free(&host->waiting);
+    av_frame_free(&host->shared);
     av_free(host->running);
     av_free(host);
 }
@@ -284,8 +291,9 @@ int host_stage_open_links(Stage **stage, const Link *links, int link_count, bool
         .observer = observer,
         .advice = {.observer = observer},
         .waiting = av_frame_alloc(),
+        .shared = av_frame_alloc(),
     };
-    return host->waiting ? 0 : report_no_memory(observer);
+    return host->waiting && host->shared ? 0 : report_no_memory(observer);
 }
 
 int host_stage_open(Stage **stage, HostChore *chore, const BurnishObserver *observer)
