@@ -91,12 +91,13 @@ void colour_print_return(const AVFrame *frame, AVBPrint *text)
     while (row && sws_getCoefficients((int)matrices[row].matrix)[0] !=
                       sws_getCoefficients((int)frame->colorspace)[0])
         row--;
+    // Newer scalers tag all gray as full range.
+    const char *range = frame_is_full_range(frame) ? "pc" : "tv";
     av_bprintf(text,
                ",scale=out_color_matrix=%s:out_range=%s:interl=%d,format=%s,"
-               "setparams=colorspace=%d",
-               matrices[row].name, frame_is_full_range(frame) ? "pc" : "tv",
-               -colour_goes_by_field(frame), av_get_pix_fmt_name(format_planar(frame->format)),
-               frame->colorspace);
+               "setparams=colorspace=%d:range=%s",
+               matrices[row].name, range, -colour_goes_by_field(frame),
+               av_get_pix_fmt_name(format_planar(frame->format)), frame->colorspace, range);
 }
 
 void colour_print_tag(const Link *link, AVBPrint *text)

@@ -315,6 +315,19 @@ static void a_layout_that_was_asked_for_stays(void **state)
     }
 }
 
+static void gray_comes_back_in_its_range(void **state)
+{
+    (void)state;
+    Run run = {"hqdn3d", .format = AV_PIX_FMT_GRAY8};
+    BurnishEngine *engine = open_for(&run);
+    run.inputs[0]->color_range = AVCOL_RANGE_MPEG;
+    run.count = run_engine(engine, run.inputs, 1, run.results, 1);
+    assert_int_equal(run.results[0]->color_range, AVCOL_RANGE_MPEG);
+    assert_in_range(sample_at(run.results[0], 0, 3, 3), 139, 141);
+    burnish_engine_close(&engine);
+    finish(&run);
+}
+
 static void the_input_is_never_written(void **state)
 {
     (void)state;
@@ -364,6 +377,7 @@ int run_host_tests(void)
         cmocka_unit_test(a_scalers_new_matrix_is_tagged),
         cmocka_unit_test(frames_come_back_from_rgb_as_they_went),
         cmocka_unit_test(a_layout_that_was_asked_for_stays),
+        cmocka_unit_test(gray_comes_back_in_its_range),
         cmocka_unit_test(the_input_is_never_written),
         cmocka_unit_test(a_crop_copies_nothing),
         cmocka_unit_test(frame_numbers_go_on_after_a_seek),
