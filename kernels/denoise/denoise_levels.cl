@@ -37,13 +37,15 @@ INLINE float3 noise_in_video(float3 spatial, float3 calm, float3 usual)
     const float bareness = clamp(2.5f - spatial.y / calm.y, 0.0f, 1.0f);
     const float factor = fmin(pow(1.02f * unevenness, 4 * coarseness * bareness), 3.5f);
     const float3 leak = TEXTURE_LEAK * spatial;
-    calm = sqrt(fmax(calm * calm - leak * leak, calm * calm / 9));
+    const float3 rest = sqrt(fmax(calm * calm - leak * leak, calm * calm / 9));
+    calm = fmax(rest, fmin(calm, rest.x));
     const float3 bands = plausible(fmin(calm, factor * spatial));
     // A camera's noise varies with brightness, but keeps its spectrum. What motion adds is coarser.
     const float3 rise = usual / calm;
     const float likeness = clamp(1 - 5 * (rise.y / rise.x - 1.05f), 0.0f, 1.0f);
-    const float spread = fmin(pow(unevenness, 1.8f * likeness * bareness * (1 - coarseness)), 3.0f);
-    return spread * fmax(bands, fmin(factor * bands, pow(factor, 0.35f) * bands.z));
+    const float spread =
+        fmin(pow(fmax(unevenness / 1.1f, 1.0f), 2 * likeness * bareness * (1 - coarseness)), 3.0f);
+    return spread * fmax(bands, fmin(factor * bands, pow(factor, 0.45f) * bands.z));
 }
 
 KERNEL(1, 1)

@@ -44,7 +44,7 @@ INLINE float odds_of_print(Strokes strokes)
 // What touches the frame's edge may go on beyond it, most of all in company, as titles scroll in.
 INLINE float odds_of_entering(int clutter)
 {
-    return 2.5f + 6 * ln1p(clutter);
+    return 2.5f + 2.5f * ln1p(clutter);
 }
 
 INLINE float odds_in_still(const Suspect *suspect, float2 texture)

@@ -307,6 +307,31 @@ static void texture_and_print_are_not_noise(void **state)
     }
 }
 
+static void noise_that_varies_across_the_picture_goes(void **state)
+{
+    (void)state;
+    if (is_simulated())
+        skip();
+    seed_random(5);
+    const Take take = {AV_PIX_FMT_GRAY8, 240, 160, .contrast = 2};
+    AVFrame *clean = film(&take);
+    AVFrame *frames[4];
+    AVFrame *results[4];
+    for (int i = 0; i < COUNT(frames); i++) {
+        frames[i] = film(&take);
+        for (int y = 0; y < take.height; y++)
+            for (int x = 0; x < take.width; x++)
+                set_sample(frames[i], 0, x, y,
+                           sample_at(clean, 0, x, y) +
+                               (int)lrint((2 + x / 24.0) * random_normal()));
+    }
+    filter_frames(test_device(0), "denoise", frames, COUNT(frames), results);
+    assert_true(plane_error(results[3], clean, 0) < 0.3 * plane_error(frames[3], clean, 0));
+    av_frame_free(&clean);
+    free_frames(frames, COUNT(frames));
+    free_frames(results, COUNT(frames));
+}
+
 static void planes_left_out_stay(void **state)
 {
     (void)state;
@@ -328,6 +353,7 @@ int run_denoise_tests(void)
         cmocka_unit_test(measured_noise_goes_as_the_camera_pans),
         cmocka_unit_test(cuts_are_forgotten_and_repeats_count_once),
         cmocka_unit_test(texture_and_print_are_not_noise),
+        cmocka_unit_test(noise_that_varies_across_the_picture_goes),
         cmocka_unit_test(planes_left_out_stay),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
