@@ -3,12 +3,8 @@
 #define NO_UNROLL _Pragma("nounroll")
 
 #if WIDE
-#define LANE_NUMBERS (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
-#define as_reals as_float16
 typedef reals UNALIGNED unaligned_reals;
 #else
-#define LANE_NUMBERS 0
-#define as_reals as_float
 typedef reals unaligned_reals;
 #endif
 #define REALS_AT(address) (*(const global unaligned_reals *)(address))

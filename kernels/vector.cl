@@ -18,6 +18,7 @@ typedef uchar pixel;
 #define PIXEL_BYTES 1
 #endif
 #define PIXEL_MAX ((1 << DEPTH) - 1)
+#define LEVEL (1 << (DEPTH - 8)) // the codes in one 8-bit level
 
 // Every row starts on a multiple of 64 bytes, and may be read and written up to the next one.
 typedef struct {
@@ -74,7 +75,9 @@ typedef lanes UNALIGNED unaligned_lanes;
 #define REALS 16
 typedef float16 reals;
 typedef int16 wholes;
+#define as_reals as_float16
 #define as_wholes as_int16
+#define LANE_NUMBERS (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
 typedef uint16 naturals;
 #define TO(type, value) __builtin_convertvector(value, type)
 
@@ -133,7 +136,9 @@ INLINE void store_pixels(global uchar *row, int x, wholes values)
 #define REALS 1
 typedef float reals;
 typedef int wholes;
+#define as_reals as_float
 #define as_wholes as_int
+#define LANE_NUMBERS 0
 typedef uint naturals;
 #define TO(type, value) ((type)(value))
 

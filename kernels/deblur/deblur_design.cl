@@ -1,6 +1,5 @@
 // What deblur's kernels share. The design is that of inverse.h.
 
-#define LEVEL (1 << (DEPTH - 8))
 #define WINDOW_RADIUS 3
 #define WINDOW_TAPS ((WINDOW_RADIUS + 1) * (WINDOW_RADIUS + 1))
 #define NOISE_STEPS 25

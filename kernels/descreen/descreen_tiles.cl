@@ -1,7 +1,6 @@
 // Between a plane and the spectra of its tiles. The spectra lie one below another, and hold only
 // the horizontal frequencies from zero up: the others mirror them.
 
-#define LEVEL (1 << (DEPTH - 8))
 #define MID_GRAY (128 * LEVEL)
 
 // As in descreen.c.

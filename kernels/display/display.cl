@@ -22,14 +22,6 @@ typedef struct {
     reals red, green, blue;
 } Colour;
 
-#if WIDE
-#define as_reals as_float16
-#define LANE_NUMBERS (wholes)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
-#else
-#define as_reals as_float
-#define LANE_NUMBERS 0
-#endif
-
 // For each pixel, its own chroma sample and the two beside that.
 typedef struct {
     reals before, own, after;

@@ -2,8 +2,7 @@
 // corner. A work-group looks for the first line that is not, from one side.
 
 #define SAMPLES 32
-#define STRAYS 2 // samples that may differ: dust, or the edge of a sprocket hole
-#define LEVEL (1 << (DEPTH - 8))
+#define STRAYS 2          // samples that may differ: dust, or the edge of a sprocket hole
 #define NOISE (6 * LEVEL) // of a tape's black; any more would take in a pale sky
 #define SOFT_EDGE 3       // lines beyond a border that may be part of it
 

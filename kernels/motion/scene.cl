@@ -1,4 +1,3 @@
-#define LEVEL (1 << (DEPTH - 8))
 #define SAMPLES 4 // along each side of a thumbnail's pixel
 
 // One above the other, each with a margin of REACH.

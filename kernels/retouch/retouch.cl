@@ -4,7 +4,6 @@
 
 #define RAYS 8
 #define LONGEST_RAY 96
-#define LEVEL (1 << (DEPTH - 8))
 #define DOUBT (2.0f * LEVEL * LEVEL) // that even a perfect fit leaves
 
 // The mask's bits for pixels from `x` on; a sample of chroma has several.
