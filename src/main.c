@@ -49,6 +49,8 @@ static int run(const Subcommand *subcommand, int argc, char **argv)
 int main(int argc, char **argv)
 {
     av_log_set_level(AV_LOG_QUIET);
+    // Else PoCL compiles each kernel again for each size of launch, and gains nothing by it.
+    setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
     if (argc < 2) {
         print_usage(stderr);
         return EXIT_USAGE;
