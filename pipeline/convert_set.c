@@ -196,13 +196,12 @@ static int check_no_table(const BurnishEngineParams *engine)
     Chain chain = {0};
     int status = chain_parse(&chain, engine->chain, &engine->observer);
     for (int i = 0; i < chain.count && status >= 0; i++) {
-        uint8_t *path = NULL;
-        if (av_opt_get(chain.links[i].options, TABLE_OPTION, 0, &path) >= 0 && *path)
+        const char *path = link_table_path(&chain.links[i]);
+        if (path)
             status = report_error(&engine->observer, AVERROR(EINVAL),
                                   "%s is one file, and there are several inputs; convert them one "
                                   "by one, or add -framerate to make pictures one clip",
                                   path);
-        av_free(path);
     }
     chain_uninit(&chain);
     return status;

@@ -24,7 +24,8 @@ int run_convert(Arguments *arguments)
         return EXIT_USAGE;
     arguments->input.more_paths = arguments->operands + 1;
     Job job;
-    const int failure = job_start(&job, arguments, arguments->engine.chain != NULL);
+    const int failure =
+        job_start(&job, arguments, burnish_chain_needs_device(arguments->engine.chain));
     if (failure)
         return failure;
     job_catch_interrupts(&job);

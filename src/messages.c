@@ -1,5 +1,7 @@
 #include "messages.h"
 
+#include <libavfilter/avfilter.h>
+#include <libavutil/avstring.h>
 #include <libavutil/bprint.h>
 #include <libavutil/log.h>
 #include <libavutil/mem.h>
@@ -53,11 +55,43 @@ void print_error(const char *format, ...)
     av_bprint_finalize(&text, NULL);
 }
 
+// The text may quote the file, which must not get to steer the terminal.
+static void disarm(char *text)
+{
+    for (; *text; text++)
+        if ((unsigned char)*text < ' ' && *text != '\n')
+            *text = '?';
+}
+
+// What cropdetect and its like find is all that they are for. Those at work have a numbered name.
+static bool is_finding(const AVClass *class, const AVFilterContext *filter, int level)
+{
+    return (level & 0xff) == AV_LOG_INFO && filter && class == avfilter_get_class() &&
+           filter->name && strchr(filter->name, '@') &&
+           av_match_name(filter->filter->name,
+                         "bbox,blackdetect,blackframe,blockdetect,blurdetect,"
+                         "cropdetect,freezedetect,idet,metadata,scdet,showinfo");
+}
+
+// A line may come in several pieces.
+static void av_printf_format(1, 0) print_finding(const char *format, va_list values)
+{
+    char text[1024];
+    vsnprintf(text, sizeof text, format, values);
+    disarm(text);
+    pthread_mutex_lock(&line_lock);
+    fprintf(stderr, "%s%s", status_is_showing ? "\r\033[K" : "", text);
+    status_is_showing = false;
+    pthread_mutex_unlock(&line_lock);
+}
+
 static void av_printf_format(3, 0)
     relay(void *source, int level, const char *format, va_list values)
 {
     static atomic_int relayed;
     const AVClass *class = source ? *(const AVClass **)source : NULL;
+    if (is_finding(class, source, level))
+        print_finding(format, values);
     if ((level & 0xff) > AV_LOG_ERROR || (relayed_class && class != relayed_class) ||
         !burnish_note_ffmpeg_error(source, format))
         return;
@@ -73,10 +107,7 @@ static void av_printf_format(3, 0)
     av_bprintf(&text, "%s: ", strcmp(name, "NULL") != 0 ? name : "FFmpeg");
     av_vbprintf(&text, format, values);
     text.str[strcspn(text.str, "\n")] = '\0';
-    // The text may quote the file, which must not get to steer the terminal.
-    for (char *letter = text.str; *letter; letter++)
-        if ((unsigned char)*letter < ' ')
-            *letter = '?';
+    disarm(text.str);
     print_message(NULL, BURNISH_WARNING, text.str);
     av_bprint_finalize(&text, NULL);
 }

@@ -81,3 +81,14 @@ def test_the_despot_example():
     result = run_example("despot.cl", "margin=0.04", "\"'100+100*eq(N,2)*eq(X,9)'\"")
     assert list(result[:, 5, 9]) == [100, 100, 110, 100, 100]
     assert set(result[:, :, 10:].flat) == {100}
+
+
+def test_host_filters_need_no_driver_and_print_their_findings(clip, monkeypatch):
+    monkeypatch.setenv("OCL_ICD_VENDORS", "none")
+    said = burnish(f"convert {clip} -vf pad=192:160:16:20,cropdetect=round=2 -f null -o -").said
+    assert "crop=160:120:16:20" in said
+
+
+def test_several_inputs_cannot_share_a_filters_file():
+    ffmpeg("-f lavfi -i testsrc2=s=32x24 -frames:v 2 %d.png")
+    refused("convert 1.png 2.png -vf metadata=print:file=a.txt -o out/ -y", 1, "a.txt", "several")
