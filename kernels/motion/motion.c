@@ -6,6 +6,7 @@ static const ProgramSource source = {"motion", {cells_cl, motion_field_cl, motio
 
 enum {
     SMALLEST_SIDE = 64, // of the last level, where a few steps cross a good part of the frame
+    MOST_LEVELS = 6,    // which reach about 400 pixels
     MOST_MATCHED_PIXELS = 1 << 22, // a larger level has too little detail to improve on the next
 };
 
@@ -13,7 +14,8 @@ int motion_levels(const View *view)
 {
     const PlaneShape *shape = &view->planes[0].shape;
     int levels = 1;
-    while (FFMAX(shape->width, shape->height) >> (levels - 1) > SMALLEST_SIDE)
+    while (FFMAX(shape->width, shape->height) >> (levels - 1) > SMALLEST_SIDE &&
+           levels < MOST_LEVELS)
         levels++;
     return levels;
 }
@@ -36,6 +38,11 @@ static Motion lay_out(Pass *pass, const Pyramid *pyramid)
     return motion;
 }
 
+static bool is_too_large(const Plane *level)
+{
+    return (int64_t)level->shape.width * level->shape.height > MOST_MATCHED_PIXELS;
+}
+
 Motion block_motion(Pass *pass, const Pyramid *pyramid)
 {
     const Motion motion = lay_out(pass, pyramid);
@@ -44,9 +51,8 @@ Motion block_motion(Pass *pass, const Pyramid *pyramid)
     for (int i = pyramid->level_count - 1; i >= 0; i--) {
         const Plane *field = &motion.levels[i];
         const cl_int has_parent = i + 1 < pyramid->level_count;
-        const PlaneShape *shape = &pyramid->levels[i].shape;
-        const cl_int is_finest = i == 0;
-        const cl_int only_inherits = (int64_t)shape->width * shape->height > MOST_MATCHED_PIXELS;
+        const cl_int is_finest = i == 0 || is_too_large(&pyramid->levels[i - 1]);
+        const cl_int only_inherits = is_too_large(&pyramid->levels[i]);
         pass_launch_cells(pass, kernel, field->shape.width, field->shape.height * others,
                           ARGS(ARG_PLANE(&pyramid->levels[i]), ARG(pyramid->frame_bytes),
                                ARG_PLANE(field + has_parent), ARG_PLANE(field),
