@@ -32,35 +32,6 @@ static bool lowers_depth(const HostGraph *graph)
     return least_depth(graph) < input_depth(graph);
 }
 
-static bool has_alpha(const AVFilterContext *filter)
-{
-    const int format = filter->outputs[0]->format;
-    return av_pix_fmt_desc_get(format)->flags & AV_PIX_FMT_FLAG_ALPHA;
-}
-
-// Every palette has room for alpha, and few use it.
-static bool drops_alpha(const HostGraph *graph)
-{
-    bool is_kept = true;
-    for (unsigned i = 0; i < graph->graph->nb_filters; i++)
-        is_kept &= !graph->graph->filters[i]->nb_outputs || has_alpha(graph->graph->filters[i]);
-    return !is_kept && has_alpha(graph->source) &&
-           graph->source->outputs[0]->format != AV_PIX_FMT_PAL8;
-}
-
-static void advise_on_alpha(Advice *advice, const GraphPlan *plan, const HostGraph *graph)
-{
-    if (!plan->count || advice->told_of_alpha || !drops_alpha(graph))
-        return;
-    const char *name = link_name(graph_plan_blame(plan, drops_alpha));
-    if (!av_match_name(name, "format,alphaextract,extractplanes"))
-        report_warning(advice->observer,
-                       "%s drops the alpha, so what was transparent becomes opaque; Burnish's own "
-                       "filters keep it",
-                       name);
-    advice->told_of_alpha = true;
-}
-
 void advise_on_graph(Advice *advice, const GraphPlan *plan, const HostGraph *graph)
 {
     if (plan->count && !advice->told_of_depth && lowers_depth(graph)) {
@@ -71,7 +42,6 @@ void advise_on_graph(Advice *advice, const GraphPlan *plan, const HostGraph *gra
                        least_depth(graph));
         advice->told_of_depth = true;
     }
-    advise_on_alpha(advice, plan, graph);
     const Link *blender = advice->told_of_fields ? NULL : fields_find_blender(plan, graph);
     if (blender) {
         report_warning(advice->observer,

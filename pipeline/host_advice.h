@@ -13,7 +13,7 @@ typedef struct Extent {
 typedef struct Advice {
     const BurnishObserver *observer;
     Extent input, output;
-    bool told_of_depth, told_of_alpha, told_of_fields, told_of_duration, told_of_drops;
+    bool told_of_depth, told_of_fields, told_of_duration, told_of_drops;
 } Advice;
 
 void extent_add(Extent *extent, const AVFrame *frame);

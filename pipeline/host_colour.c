@@ -74,7 +74,8 @@ bool colour_has_strayed(const GraphPlan *plan, const HostGraph *graph)
 {
     const enum AVPixelFormat input = plain_layout(plan->frame->format);
     const enum AVPixelFormat output = plain_layout(graph->sink->inputs[0]->format);
-    if (input == output)
+    // The way around a bypass may have changed the range.
+    if (input == output && !plan->has_bypass)
         return false;
     // A filter may have given colour to gray, or made parts transparent.
     const bool has_grown = av_pix_fmt_count_planes(output) > av_pix_fmt_count_planes(input);

@@ -2,6 +2,7 @@
 
 #include "chain.h"
 #include "ffmpeg_compat.h"
+#include "host_alpha.h"
 #include "host_colour.h"
 #include "host_filter.h"
 
@@ -67,8 +68,10 @@ static int print_link(const GraphPlan *plan, int index, AVBPrint *text)
         status = shift_frame_numbers(&options, plan->first_number);
     if (status >= 0)
         status = redirect_table(&options, link, plan->is_trial);
+    alpha_print_fork(plan, index, text);
     link_print(instance_name(plan, index).text, options, text);
     colour_print_tag(link, text);
+    alpha_print_join(plan, index, text);
     av_dict_free(&options);
     return status;
 }
@@ -88,8 +91,6 @@ static void print_source(const GraphPlan *plan, AVBPrint *text)
 
 char *graph_plan_text(const GraphPlan *plan)
 {
-    if (!plan->fixed && !plan->count)
-        return av_strdup("");
     AVBPrint text;
     av_bprint_init(&text, 0, AV_BPRINT_SIZE_UNLIMITED);
     print_source(plan, &text);
@@ -106,7 +107,7 @@ char *graph_plan_text(const GraphPlan *plan)
     return result;
 }
 
-static int open_as_planned(HostGraph *graph, const GraphPlan *plan)
+int host_graph_open_as_planned(HostGraph *graph, const GraphPlan *plan)
 {
     char *text = graph_plan_text(plan);
     graph->graph = avfilter_graph_alloc();
@@ -129,13 +130,13 @@ static int open_as_planned(HostGraph *graph, const GraphPlan *plan)
 
 int host_graph_open(HostGraph *graph, const GraphPlan *plan)
 {
-    const int status = open_as_planned(graph, plan);
+    const int status = host_graph_open_as_planned(graph, plan);
     if (status < 0 || !colour_has_strayed(plan, graph))
         return status;
     GraphPlan longer = *plan;
     longer.restores_layout = true;
     host_graph_close(graph);
-    return open_as_planned(graph, &longer);
+    return host_graph_open_as_planned(graph, &longer);
 }
 
 void host_graph_close(HostGraph *graph)
@@ -154,7 +155,8 @@ const Link *graph_plan_blame(const GraphPlan *plan, bool (*test)(const HostGraph
     part.is_trial = true;
     for (part.count = 1; part.count < plan->count; part.count++) {
         HostGraph graph = {0};
-        const bool is_guilty = open_as_planned(&graph, &part) < 0 || (test && test(&graph));
+        const bool is_guilty =
+            host_graph_open_as_planned(&graph, &part) < 0 || (test && test(&graph));
         host_graph_close(&graph);
         if (is_guilty)
             break;

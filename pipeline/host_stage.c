@@ -3,6 +3,7 @@
 #include "engine.h"
 #include "ffmpeg_compat.h"
 #include "host_advice.h"
+#include "host_alpha.h"
 #include "host_colour.h"
 #include "host_fields.h"
 
@@ -104,7 +105,14 @@ static int open_graph(HostStage *host, GraphPlan *plan)
     const AVFrame *frame = plan->frame;
     name_filters(host, plan);
     plan->first_number = host->stage.first_number + host->taken;
-    const int status = host_graph_open(&host->graph, plan);
+    int status = host_graph_open(&host->graph, plan);
+    if (status >= 0 && alpha_may_be_lost(plan, &host->graph)) {
+        host_graph_close(&host->graph);
+        status = alpha_plan_bypasses(plan, host->observer);
+        if (status < 0)
+            return status;
+        status = host_graph_open(&host->graph, plan);
+    }
     if (status < 0)
         return report_error(
             host->observer, status, "%s cannot work on %dx%d %s frames with these options: %s",

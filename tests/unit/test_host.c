@@ -135,7 +135,7 @@ static void harm_is_named_once(void **state)
         {{"hflip,vignette,vflip", .format = deep}, "vignette lowers the depth from 10 to 8"},
         {{"format=yuv420p", .format = deep}, "format lowers the depth"},
         {{"hflip,scale=16:12", .format = deep}, NULL},
-        {{"hflip,hqdn3d,vflip", .format = AV_PIX_FMT_YUVA420P}, "hqdn3d drops the alpha"},
+        {{"hflip,hqdn3d,vflip", .format = AV_PIX_FMT_YUVA420P}, NULL},
         {{"hflip,scale=16:12", .format = AV_PIX_FMT_YUVA420P}, NULL},
         {{"format=yuv420p,hqdn3d", .format = AV_PIX_FMT_YUVA420P}, NULL},
         {{.chain = "setpts='if(eq(N,3),nan,PTS)'"}, "setpts gives some frames no time"},
@@ -187,6 +187,83 @@ static void the_first_field_stays_first(void **state)
             fail_msg("%s, layout %d: the fields are in the wrong order", run.chain, run.format);
         burnish_engine_close(&engine);
         finish(&run);
+    }
+}
+
+// Each result has the alpha that the chain gives without the filters that take none.
+static void alpha_is_carried_past_filters_without_it(void **state)
+{
+    (void)state;
+    static const char *const chains[][2] = {
+        {"hqdn3d", "null"},
+        {"hflip,hqdn3d,vflip,hqdn3d,crop=16:12", "hflip,vflip,crop=16:12"},
+    };
+    static const enum AVPixelFormat formats[] = {AV_PIX_FMT_YUVA420P, AV_PIX_FMT_YUVA444P10,
+                                                 AV_PIX_FMT_GBRAP};
+    for (int i = 0; i < COUNT(chains) * COUNT(formats); i++) {
+        Run runs[2];
+        for (int side = 0; side < 2; side++) {
+            Run *run = &runs[side];
+            *run = (Run){chains[i % COUNT(chains)][side], .format = formats[i / COUNT(chains)]};
+            BurnishEngine *engine = open_for(run);
+            for (int n = 0; n < FRAMES; n++)
+                for (int at = 0; at < run->inputs[n]->linesize[3] * run->inputs[n]->height; at += 2)
+                    run->inputs[n]->data[3][at] = (uint8_t)(at / 2 * 7 + n * 31);
+            run->count = run_engine(engine, run->inputs, FRAMES, run->results, MOST_RESULTS);
+            burnish_engine_close(&engine);
+            assert_int_equal(run->count, FRAMES);
+            assert_int_equal(run->results[0]->format, run->format);
+        }
+        for (int n = 0; n < FRAMES; n++)
+            for (int at = 0; at < 16 * 12; at++)
+                assert_int_equal(sample_at(runs[0].results[n], 3, at % 16, at / 16),
+                                 sample_at(runs[1].results[n], 3, at % 16, at / 16));
+        finish(&runs[0]);
+        finish(&runs[1]);
+    }
+}
+
+static void packed_alpha_is_carried_exactly(void **state)
+{
+    (void)state;
+    Run run = {"hqdn3d", .format = AV_PIX_FMT_RGBA};
+    perform(&run);
+    assert_int_equal(run.results[0]->format, AV_PIX_FMT_GBRAP);
+    assert_int_equal(sample_at(run.results[0], 3, 0, 0), run.inputs[0]->data[0][3]);
+    finish(&run);
+}
+
+static void keep_error(void *opaque, BurnishLevel level, const char *text)
+{
+    (void)level;
+    keep_warning(opaque, BURNISH_WARNING, text);
+}
+
+static void alpha_that_would_not_fit_is_refused(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"hflip,deshake", "deshake cannot keep the alpha"},
+        {"format=yuv420p,deshake", NULL},
+        {"deshake,format=yuv420p", NULL},
+        {"framerate=50", "framerate cannot keep the alpha"},
+    };
+    for (int i = 0; i < COUNT(cases); i++) {
+        Run run = {cases[i][0], .format = AV_PIX_FMT_YUVA420P, .width = 64, .height = 64};
+        BurnishEngine *engine = NULL;
+        const BurnishEngineParams params = {
+            .chain = run.chain, .frame_rate = {RATE, 1}, .observer = {keep_error, NULL, &run}};
+        assert_int_equal(burnish_engine_open(&engine, &params), 0);
+        AVFrame *frame = make_input(&run, 0);
+        int status = burnish_engine_send(engine, frame);
+        if (status >= 0)
+            status = burnish_engine_receive(engine, frame, true);
+        assert_int_equal(status, cases[i][1] ? AVERROR(EINVAL) : 0);
+        if (cases[i][1])
+            assert_true(av_strstart(run.warning, cases[i][1], NULL) &&
+                        av_stristr(run.warning, "format=yuv420p"));
+        av_frame_free(&frame);
+        burnish_engine_close(&engine);
     }
 }
 
@@ -369,6 +446,9 @@ int run_host_tests(void)
         cmocka_unit_test(the_rate_follows_the_filters),
         cmocka_unit_test(harm_is_named_once),
         cmocka_unit_test(the_first_field_stays_first),
+        cmocka_unit_test(alpha_is_carried_past_filters_without_it),
+        cmocka_unit_test(packed_alpha_is_carried_exactly),
+        cmocka_unit_test(alpha_that_would_not_fit_is_refused),
         cmocka_unit_test(hdr_records_end_with_the_hdr),
         cmocka_unit_test(endless_filters_are_refused),
         cmocka_unit_test(only_our_filters_need_a_device),
