@@ -36,7 +36,8 @@ typedef struct HostStage {
     HostGraph graph;
     char *running;   // its plan's text
     char names[128]; // of its filters
-    bool has_run, is_draining, swaps_fields;
+    FieldSwaps swaps;
+    bool has_run, is_draining;
     bool has_work;        // it has been given a frame since it was last asked for one
     bool keeps_durations; // libavfilter leaves them stale when it changes the rate or time base
 } HostStage;
@@ -119,7 +120,7 @@ static int open_graph(HostStage *host, GraphPlan *plan)
             plan->count ? link_name(graph_plan_blame(plan, NULL)) : host->names, frame->width,
             frame->height, av_get_pix_fmt_name(frame->format), av_err2str(status));
     advise_on_graph(&host->advice, plan, &host->graph);
-    host->swaps_fields = fields_change_places(plan, &host->graph);
+    host->swaps = fields_find_swaps(plan, &host->graph);
     const AVFilterContext *sink = host->graph.sink;
     if (av_pix_fmt_desc_get(av_buffersink_get_format(sink))->flags & AV_PIX_FMT_FLAG_HWACCEL)
         return report_error(host->observer, AVERROR(EINVAL),
@@ -151,9 +152,12 @@ static int give_graph(HostStage *host, AVFrame *frame)
         host->end_pts = frame->pts + (frame->pts == AV_NOPTS_VALUE ? 0 : FRAME_DURATION(frame));
         host->input_transfer = frame->color_trc;
         // On the way in, so that a deinterlacer in the same graph sees the new order.
-        if (host->swaps_fields)
+        if (host->swaps.order)
             fields_swap_order(frame);
-        status = av_buffersrc_write_frame(host->graph.source, frame);
+        if (host->swaps.chroma)
+            status = fields_swap_chroma(frame);
+        if (status >= 0)
+            status = av_buffersrc_write_frame(host->graph.source, frame);
         av_frame_unref(host->shared);
         av_frame_move_ref(host->shared, frame);
     } else {

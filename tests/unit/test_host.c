@@ -4,6 +4,7 @@
 
 #include <libavutil/avstring.h>
 #include <libavutil/mastering_display_metadata.h>
+#include <string.h>
 
 enum {
     FRAMES = 12,
@@ -185,6 +186,54 @@ static void the_first_field_stays_first(void **state)
         const int line = frame_field_order(run.results[0]) == AV_FIELD_TT ? 4 : 5;
         if (sample_at(run.results[0], 0, 0, line) != 200)
             fail_msg("%s, layout %d: the fields are in the wrong order", run.chain, run.format);
+        burnish_engine_close(&engine);
+        finish(&run);
+    }
+}
+
+static void mark_top_field(AVFrame *frame)
+{
+    for (int plane = 0; plane < av_pix_fmt_count_planes(frame->format); plane++)
+        for (ptrdiff_t y = 0; y < plane_height(frame, plane); y += 2)
+            memset(frame->data[plane] + y * frame->linesize[plane], 1,
+                   (size_t)frame->linesize[plane]);
+}
+
+// A line of 4:2:0 chroma belongs to the field of the line of luma that has its number.
+static void chroma_stays_with_its_field(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *chain;
+        int height, border;
+    } cases[] = {
+        {"crop=32:20:0:2", 24, 0},
+        {"crop=32:22:0:2", 24, 0},
+        {"crop=32:16:0:4", 24, 0},
+        {"crop=32:24", 30, 0},
+        {"crop=32:20:0:1:exact=1", 24, 0},
+        {"crop=32:20:0:3:exact=1", 24, 0},
+        {"pad=32:28:0:2", 24, 1},
+        {"pad=32:32:0:4", 24, 2},
+        {"vflip", 24, 0},
+        {"vflip", 30, 0},
+        {"crop=32:22:0:2,crop=32:20:0:2", 24, 0},
+    };
+    for (int i = 0; i < 2 * COUNT(cases); i++) {
+        Run run = {cases[i / 2].chain, i % 2 ? AV_PIX_FMT_YUV420P10 : AV_PIX_FMT_YUV420P,
+                   .height = cases[i / 2].height, .order = AV_FIELD_TT};
+        BurnishEngine *engine = open_for(&run);
+        mark_top_field(run.inputs[0]);
+        run.count = run_engine(engine, run.inputs, 1, run.results, 1);
+        const AVFrame *result = run.results[0];
+        const int border = cases[i / 2].border;
+        for (int y = border; y < plane_height(result, 1) - border; y++) {
+            const int field =
+                sample_at(result, 0, 0, 4 + y % 2) != sample_at(run.inputs[0], 0, 0, 0);
+            for (int plane = 1; plane < 3; plane++)
+                if (sample_at(result, plane, 15, y) != sample_at(run.inputs[0], plane, 15, field))
+                    fail_msg("%s: line %d has the other field's chroma", run.chain, y);
+        }
         burnish_engine_close(&engine);
         finish(&run);
     }
@@ -446,6 +495,7 @@ int run_host_tests(void)
         cmocka_unit_test(the_rate_follows_the_filters),
         cmocka_unit_test(harm_is_named_once),
         cmocka_unit_test(the_first_field_stays_first),
+        cmocka_unit_test(chroma_stays_with_its_field),
         cmocka_unit_test(alpha_is_carried_past_filters_without_it),
         cmocka_unit_test(packed_alpha_is_carried_exactly),
         cmocka_unit_test(alpha_that_would_not_fit_is_refused),
