@@ -1,6 +1,7 @@
 #include "chain.h"
 
 #include "catalogue.h"
+#include "host_commands.h"
 
 #include <libavformat/avformat.h>
 #include <libavutil/avstring.h>
@@ -79,12 +80,14 @@ int chain_commit_tables(Chain *chain)
     return status;
 }
 
+static int parse_filters(Chain *chain, const char *text, const BurnishObserver *observer);
+
 static int add_preset(Chain *chain, const Preset *preset, const char *level,
                       const BurnishObserver *observer)
 {
     const int first = chain->count;
     const char *text = preset_chain(preset, level, observer);
-    const int status = text ? chain_parse(chain, text, observer) : AVERROR(EINVAL);
+    const int status = text ? parse_filters(chain, text, observer) : AVERROR(EINVAL);
     for (int i = first; i < chain->count; i++)
         chain->links[i].preset = preset->name;
     return status;
@@ -131,7 +134,7 @@ static int parse_filter(Chain *chain, const char **text, const BurnishObserver *
     return status;
 }
 
-int chain_parse(Chain *chain, const char *text, const BurnishObserver *observer)
+static int parse_filters(Chain *chain, const char *text, const BurnishObserver *observer)
 {
     int status = 0;
     while (text && text[strspn(text, BLANKS)] && status >= 0) {
@@ -139,6 +142,12 @@ int chain_parse(Chain *chain, const char *text, const BurnishObserver *observer)
         text += *text == ',';
     }
     return status;
+}
+
+int chain_parse(Chain *chain, const char *text, const BurnishObserver *observer)
+{
+    const int status = parse_filters(chain, text, observer);
+    return status < 0 ? status : commands_check(chain, observer);
 }
 
 char *chain_text(const Chain *chain)
