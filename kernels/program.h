@@ -9,7 +9,7 @@
 // The build embeds NAME.cl as `const char NAME_cl[]`.
 typedef struct ProgramSource {
     const char *name;
-    const char *texts[8]; // compiled in this order, after vector.cl
+    const char *texts[12]; // compiled in this order, after vector.cl
     // Optional: writes what goes ahead of the texts. What it writes must follow from the build
     // options. Without texts it is a user's program, and gets no vector.cl.
     int (*generate)(AVBPrint *code, const void *argument);

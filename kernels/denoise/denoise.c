@@ -93,15 +93,18 @@ static void set_levels(Pass *pass, const Job *job, const Plane *residual)
     Plane usual = *next;
     if (options->sigma == 0) {
         const Plane borders = find_borders(pass, job->input, job->range);
-        const cl_int2 all = all_codes(residual);
-        spatial = estimate_noise(pass, job->input, &borders, job->range);
-        flattest = estimate_noise_from(pass, job->input, &borders, job->range, 0.03f);
-        with_clipped = job->is_chroma ? spatial
-                                      : estimate_noise_from(pass, job->input, &borders,
-                                                            (cl_int2){{-1, INT_MAX}}, 0.25f);
+        const NoiseSample own = sample_noise(pass, job->input, &borders, job->range);
+        spatial = with_clipped = noise_of_flattest(pass, &own, USUAL_FLAT_SHARE);
+        flattest = noise_of_flattest(pass, &own, 0.03f);
+        if (!job->is_chroma) {
+            const NoiseSample whole =
+                sample_noise(pass, job->input, &borders, (cl_int2){{-1, INT_MAX}});
+            with_clipped = noise_of_flattest(pass, &whole, 0.25f);
+        }
         if (job->last) {
-            calm = estimate_noise(pass, residual, &borders, all);
-            usual = estimate_noise_from(pass, residual, &borders, all, 0.6f);
+            const NoiseSample change = sample_noise(pass, residual, &borders, all_codes(residual));
+            calm = noise_of_flattest(pass, &change, USUAL_FLAT_SHARE);
+            usual = noise_of_flattest(pass, &change, 0.6f);
         }
     }
     const cl_int has_past = job->last != NULL;

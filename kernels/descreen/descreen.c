@@ -11,18 +11,12 @@ extern const char cells_cl[], reals_cl[], fft_cl[], descreen_tiles_cl[], descree
     descreen_peaks_cl[], descreen_sines_cl[], descreen_judge_cl[], descreen_coarse_cl[],
     descreen_streak_cl[], descreen_pattern_cl[];
 
-static int add_common(AVBPrint *code, const void *unused)
-{
-    (void)unused;
-    av_bprintf(code, "%s%s%s%s%s%s%s", cells_cl, reals_cl, fft_cl, descreen_tiles_cl,
-               descreen_spectrum_cl, descreen_peaks_cl, descreen_sines_cl);
-    return 0;
-}
-
-static const ProgramSource source = {
-    "descreen",
-    {descreen_judge_cl, descreen_coarse_cl, descreen_streak_cl, descreen_pattern_cl},
-    add_common};
+static const ProgramSource source = {"descreen",
+                                     {cells_cl, reals_cl, fft_cl, descreen_tiles_cl,
+                                      descreen_spectrum_cl, descreen_peaks_cl, descreen_sines_cl,
+                                      descreen_judge_cl, descreen_coarse_cl, descreen_streak_cl,
+                                      descreen_pattern_cl},
+                                     NULL};
 
 enum {
     MOST_BITS = 10,

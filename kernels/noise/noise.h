@@ -19,9 +19,17 @@ enum {
 // much of the plane, and the `borders` that find_borders() gave for this plane, which may be NULL.
 Plane estimate_noise(Pass *pass, const Plane *plane, const Plane *borders, cl_int2 range);
 
-// The same from the flattest `share` of the blocks. A larger one sees noise that spares some
-// blocks, as a codec's does, but also more of the picture.
-Plane estimate_noise_from(Pass *pass, const Plane *plane, const Plane *borders, cl_int2 range,
-                          float share);
+// Its two steps, for several estimates from one look at the plane.
+typedef struct NoiseSample {
+    Plane energies;
+    int count, depth;
+} NoiseSample;
+
+NoiseSample sample_noise(Pass *pass, const Plane *plane, const Plane *borders, cl_int2 range);
+
+// A larger `share` of the blocks sees noise that spares some, as a codec's does, but also more of
+// the picture.
+#define USUAL_FLAT_SHARE (1 / 6.0f)
+Plane noise_of_flattest(Pass *pass, const NoiseSample *sample, float share);
 
 #endif
