@@ -30,6 +30,15 @@ static const char *describe_range(char *text, size_t size, const AVOption *optio
     return default_name;
 }
 
+// A bar in the text would end the cell.
+static void print_cell(const char *text)
+{
+    printf(" ");
+    for (; *text; text++)
+        printf("%s%c", *text == '|' ? "\\" : "", *text);
+    printf(" |");
+}
+
 static void print_option(const AVOption *option, const AVOption *all, bool markdown)
 {
     char name[64];
@@ -47,10 +56,15 @@ static void print_option(const AVOption *option, const AVOption *all, bool markd
                  is_whole ? (double)option->default_val.i64 : option->default_val.dbl);
         value = number;
     }
-    if (markdown)
-        printf("| `%s` | %s | %s | %s |\n", name, range, value, option->help);
-    else
+    if (!markdown) {
         printf("  %s (%s; default %s)\n      %s\n", name, range, value, option->help);
+        return;
+    }
+    printf("| `%s` |", name);
+    print_cell(range);
+    print_cell(value);
+    print_cell(option->help);
+    printf("\n");
 }
 
 static void print_filter(const BurnishFilterInfo *filter, bool markdown)

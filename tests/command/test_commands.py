@@ -21,6 +21,14 @@ def test_the_filter_reference_is_current():
     assert burnish("filters --markdown").stdout == (ROOT / "docs/filters.md").read_bytes()
 
 
+def test_every_row_of_the_filter_reference_has_its_tables_columns():
+    text = burnish("filters --markdown").stdout.decode().replace("\\|", "")
+    tables = [part for part in text.split("\n\n") if part.startswith("|")]
+    assert tables
+    for table in tables:
+        assert len({row.count("|") for row in table.splitlines()}) == 1, table
+
+
 def test_every_option_is_in_the_manual():
     manual = (ROOT / "docs/command.md").read_text()
     listed = burnish("--help").stdout.decode().splitlines()
