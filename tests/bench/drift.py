@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """drift.py [SECONDS]: how far a recording's sound is from its picture when the microphone's clock
 is fast or slow. The camera and the microphone are the tests' own; both know the true time."""
 

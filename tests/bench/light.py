@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Scores deflicker, whitebalance and deshade: the percentage of an added error that each removes.
 
 Usage: light.py BURNISH CLIP...   (a still counts as a clip of one frame)
