@@ -46,7 +46,7 @@ embed_kernels(embedded_kernels kernels)
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS kernels/*.c pipeline/*.c)
 add_library(libburnish STATIC ${library_sources} ${embedded_kernels})
 set_target_properties(libburnish PROPERTIES OUTPUT_NAME burnish)
-target_include_directories(libburnish PUBLIC kernels pipeline)
+target_include_directories(libburnish PUBLIC include kernels pipeline)
 target_link_libraries(libburnish PUBLIC PkgConfig::FFMPEG OpenCL::OpenCL Threads::Threads m)
 
 file(GLOB command_sources CONFIGURE_DEPENDS player/*.c src/*.c)

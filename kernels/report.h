@@ -2,9 +2,8 @@
 #ifndef BURNISH_REPORT_H
 #define BURNISH_REPORT_H
 
-#include "burnish_observer.h"
-
 #include <CL/cl.h>
+#include <burnish/observer.h>
 #include <libavutil/attributes.h>
 #include <libavutil/error.h>
 

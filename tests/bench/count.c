@@ -1,6 +1,6 @@
 // count_bench FILE: the time that the shared histogram takes to count the file's first plane.
+#include "engine/ring.h"
 #include "histogram/histogram.h"
-#include "ring.h"
 
 #include <stdio.h>
 #include <stdlib.h>

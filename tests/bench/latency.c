@@ -1,7 +1,7 @@
 // latency_bench CHAIN [JPEG]: the time from a 1080p camera frame's arrival to its filtered result,
 // at 30 fps and then at twice the rate that the chain can take. The camera is tests/camera's, and
 // gives YUYV, or else that picture as MJPEG.
-#include "timeline.h"
+#include "input/timeline.h"
 
 #include <burnish.h>
 #include <libavutil/time.h>

@@ -3,7 +3,7 @@
 // Converts again and again, with a failure at the first call of that kind, then at the second, and
 // so on. Each run must either write FILE as a clean run does, or say why not and leave the old
 // FILE. None may leak. Prints the number of calls.
-#include "device_handle.h"
+#include "engine/device_handle.h"
 #include "faults.h"
 
 #include <dirent.h>

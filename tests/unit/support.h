@@ -2,7 +2,7 @@
 #ifndef BURNISH_TEST_SUPPORT_H
 #define BURNISH_TEST_SUPPORT_H
 
-#include "engine.h"
+#include "engine/engine.h"
 #include "host_pool.h"
 
 #include <setjmp.h>

@@ -2,9 +2,9 @@
 //
 // Whole numbers and layouts are compiled into kernels, so the usual run draws only real numbers
 // for its frames. BURNISH_ROUNDS=N draws everything, N times a filter, from BURNISH_SEED.
+#include "chain/options.h"
 #include "ffmpeg_compat.h"
 #include "opencl/user_kernel.h"
-#include "options.h"
 #include "support.h"
 
 #include <libavutil/avstring.h>

@@ -1,6 +1,6 @@
 // What the presets promise, whatever their chains are.
+#include "chain/preset.h"
 #include "ffmpeg_compat.h"
-#include "preset.h"
 #include "support.h"
 
 #include <math.h>

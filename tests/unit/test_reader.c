@@ -1,7 +1,7 @@
 #include "support.h"
 
-#include "copier.h"
-#include "timeline.h"
+#include "input/copier.h"
+#include "input/timeline.h"
 
 #include <dirent.h>
 #include <libavutil/adler32.h>

@@ -1,6 +1,6 @@
 #include "lab.h"
 
-#include "device_handle.h"
+#include "engine/device_handle.h"
 
 #include <errno.h>
 #include <stdio.h>

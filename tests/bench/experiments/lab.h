@@ -5,9 +5,10 @@
 #ifndef BURNISH_LAB_H
 #define BURNISH_LAB_H
 
-#include "burnish.h"
 #include "host_pool.h"
 #include "pass.h"
+
+#include <burnish.h>
 
 typedef struct Lab {
     BurnishObserver observer;

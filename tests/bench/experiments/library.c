@@ -1,6 +1,6 @@
 // The library itself as a variant: a chain's kernels, and the ring with more and more queues.
+#include "engine/ring.h"
 #include "experiments.h"
-#include "ring.h"
 
 #include <stdio.h>
 

@@ -1,0 +1,12 @@
+// The public device: one that opens in the background while the input does.
+#ifndef BURNISH_DEVICE_HANDLE_H
+#define BURNISH_DEVICE_HANDLE_H
+
+#include "device.h"
+
+#include <burnish.h>
+
+// Waits until it has opened. The device belongs to the handle.
+int device_from_handle(BurnishDevice *handle, Device **device);
+
+#endif

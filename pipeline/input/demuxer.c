@@ -1,0 +1,359 @@
+#include "demuxer.h"
+
+#include "camera.h"
+#include "engine/engine.h"
+#include "files/sequence.h"
+#include "records/dv.h"
+#include "video_device.h"
+
+#include <libavcodec/codec_desc.h>
+#include <libavutil/avstring.h>
+#include <libavutil/mem.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum {
+    ASSUMED_RATE = 25,
+    // A seek lands this far before a cut, to find the sound and the subtitles that reach into it.
+    SOUND_LEAD_US = 2 * AV_TIME_BASE,
+    SUBTITLE_LEAD_US = 120 * AV_TIME_BASE,
+};
+
+bool demuxer_is_cancelled(const Demuxer *demuxer)
+{
+    return demuxer->interrupt.callback && demuxer->interrupt.callback(demuxer->interrupt.opaque);
+}
+
+static int is_interrupted(void *opaque)
+{
+    const Demuxer *demuxer = opaque;
+    return demuxer_is_cancelled(demuxer) || live_is_overdue(&demuxer->live);
+}
+
+bool demuxer_note_error(const AVFormatContext *format)
+{
+    Demuxer *demuxer = format->interrupt_callback.opaque;
+    if (format->interrupt_callback.callback != is_interrupted)
+        return !format->iformat || !av_match_name(format->iformat->name, "pulse,alsa");
+    if (demuxer->is_live || demuxer->live.is_camera || demuxer->live.deadline_us)
+        return false;
+    // Complaints about a header that was read after all are not about lost frames.
+    demuxer->damaged += demuxer->known_streams > 0;
+    return true;
+}
+
+static int cannot_open(const Demuxer *demuxer, int status)
+{
+    if (demuxer_is_cancelled(demuxer))
+        return AVERROR_EXIT;
+    if (live_is_overdue(&demuxer->live))
+        status = AVERROR(ETIMEDOUT);
+    if (status == AVERROR_INVALIDDATA || status == AVERROR_EOF)
+        return report_error(demuxer->observer, AVERROR_INVALIDDATA,
+                            "cannot read %s: it is empty, damaged, or not a video or picture",
+                            demuxer->name);
+    return report_error(demuxer->observer, status, "cannot open %s: %s", demuxer->name,
+                        av_err2str(status));
+}
+
+static int open_url(Demuxer *demuxer, const char *path, const AVInputFormat *forced,
+                    AVDictionary **options)
+{
+    const bool is_file = local_file(path);
+    struct stat about;
+    if (is_file && stat(path, &about) != 0)
+        return AVERROR(errno);
+    int status = 0;
+    if (is_pipe(path))
+        status = input_pipe_open(&demuxer->pipe, path, demuxer->format->interrupt_callback);
+    demuxer->format->pb = demuxer->pipe.io;
+    // A playlist in a local file must not reach the network, and '%' in a name is no pattern.
+    if (status >= 0 && (is_file || demuxer->pipe.io))
+        status = av_dict_set(options, "protocol_whitelist", "file,crypto,data", 0);
+    if (status >= 0)
+        status = av_dict_set(options, "pattern_type", "none", 0);
+    if (status < 0)
+        return status;
+    char *url = av_asprintf("%s%s", is_file ? "file:" : "", path);
+    status = url ? avformat_open_input(&demuxer->format, url, forced, options) : AVERROR(ENOMEM);
+    av_free(url);
+    av_dict_set(options, "pattern_type", NULL, 0);
+    return status;
+}
+
+// A sequence takes its codec from a frame that has something in it.
+static const char *path_to_probe(const Demuxer *demuxer, const BurnishInputParams *params)
+{
+    struct stat about;
+    for (int i = 0; i < demuxer->pictures.count; i++)
+        if (stat(demuxer->pictures.paths[i], &about) == 0 && about.st_size > 0)
+            return demuxer->pictures.paths[i];
+    return demuxer->pictures.count ? demuxer->pictures.paths[0] : params->path;
+}
+
+static int open_path(Demuxer *demuxer, const BurnishInputParams *params, AVDictionary **options)
+{
+    demuxer->live.is_camera = !demuxer->pictures.count && is_video_device(params->path);
+    if (demuxer->live.is_camera)
+        return camera_open(&demuxer->format, params, options, demuxer->observer);
+    const AVInputFormat *forced = params->format ? av_find_input_format(params->format) : NULL;
+    if (params->format && !forced)
+        return report_error(demuxer->observer, AVERROR(EINVAL),
+                            "there is no input format '%s'; `ffmpeg -demuxers` lists them",
+                            params->format);
+    int status = live_prepare(demuxer, params, options);
+    if (status >= 0)
+        status = open_url(demuxer, path_to_probe(demuxer, params), forced, options);
+    return status < 0 ? cannot_open(demuxer, status) : 0;
+}
+
+static int open_format(Demuxer *demuxer, const BurnishInputParams *params)
+{
+    AVDictionary *options = NULL;
+    int status = av_dict_copy(&options, params->options, 0) < 0
+                     ? report_no_memory(demuxer->observer)
+                     : open_path(demuxer, params, &options);
+    const AVDictionaryEntry *unused = av_dict_get(options, "", NULL, AV_DICT_IGNORE_SUFFIX);
+    if (status >= 0 && unused)
+        status = report_error(demuxer->observer, AVERROR_OPTION_NOT_FOUND,
+                              "the %s demuxer has no option '%s'; see `ffmpeg -h demuxer=NAME`",
+                              demuxer->format->iformat->name, unused->key);
+    av_dict_free(&options);
+    return status;
+}
+
+// The largest moving picture; the first of equals.
+static AVStream *main_video(const AVFormatContext *format)
+{
+    AVStream *best = NULL;
+    int64_t most = -1;
+    for (unsigned i = 0; i < format->nb_streams; i++) {
+        AVStream *stream = format->streams[i];
+        const int64_t pixels = (int64_t)stream->codecpar->width * stream->codecpar->height;
+        if (stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO && pixels > most &&
+            !(stream->disposition & AV_DISPOSITION_ATTACHED_PIC)) {
+            best = stream;
+            most = pixels;
+        }
+    }
+    return best;
+}
+
+static int check_size(const Demuxer *demuxer)
+{
+    const AVStream *video = main_video(demuxer->format);
+    return video ? check_frame_size(demuxer->name, video->codecpar->width, video->codecpar->height,
+                                    demuxer->observer)
+                 : 0;
+}
+
+static bool is_picture_format(const AVInputFormat *format)
+{
+    return !strcmp(format->name, "image2") || strstr(format->name, "_pipe");
+}
+
+static int find_streams(Demuxer *demuxer, const BurnishInputParams *params)
+{
+    AVFormatContext *format = demuxer->format;
+    demuxer->is_still = !demuxer->pictures.count && !demuxer->pipe.io && local_file(params->path) &&
+                        has_picture_extension(params->path) && is_picture_format(format->iformat);
+    demuxer->known_streams = format->nb_streams;
+    live_classify(demuxer, params);
+    // Looking into a still would decode it twice, and hide when a live input's frames came.
+    int status = demuxer->is_still || demuxer->live.is_timed_here
+                     ? 0
+                     : avformat_find_stream_info(format, NULL);
+    if (status < 0)
+        return cannot_open(demuxer, AVERROR_INVALIDDATA);
+    demuxer->known_streams = format->nb_streams;
+    demuxer->video = main_video(format);
+    if (!demuxer->video)
+        return report_error(demuxer->observer, AVERROR_STREAM_NOT_FOUND, "%s has no video",
+                            demuxer->name);
+    demuxer->streams = av_memdup(format->streams, format->nb_streams * sizeof(AVStream *));
+    if (!demuxer->streams)
+        return report_no_memory(demuxer->observer);
+    const int sound =
+        av_find_best_stream(format, AVMEDIA_TYPE_AUDIO, -1, demuxer->video->index, NULL, 0);
+    demuxer->sound = sound < 0 ? NULL : format->streams[sound];
+    if (demuxer->pictures.count)
+        demuxer->damaged = 0; // each frame is read again
+    if (demuxer->is_still)
+        status = file_list_add(&demuxer->pictures, av_strdup(params->path), demuxer->observer);
+    if (status >= 0 && timeline_init(&demuxer->timeline, format) < 0)
+        status = report_no_memory(demuxer->observer);
+    for (unsigned i = 0; i < format->nb_streams; i++)
+        demuxer->has_subtitles |= format->streams[i]->codecpar->codec_type == AVMEDIA_TYPE_SUBTITLE;
+    demuxer->has_dv_sound = dv_holds_sound(format, demuxer->video);
+    return status < 0 ? status : check_size(demuxer);
+}
+
+static void settle_live_rate(Demuxer *demuxer)
+{
+    demuxer->video->time_base = AV_TIME_BASE_Q;
+    demuxer->frame_rate =
+        demuxer->live.is_camera ? demuxer->video->avg_frame_rate : live_measure_rate(demuxer);
+    if (demuxer->frame_rate.num <= 0 || demuxer->frame_rate.den <= 0)
+        demuxer->frame_rate = (AVRational){ASSUMED_RATE, 1};
+}
+
+static int settle_rate(Demuxer *demuxer, const BurnishInputParams *params)
+{
+    AVFormatContext *format = demuxer->format;
+    if (demuxer->live.is_timed_here) {
+        settle_live_rate(demuxer);
+        return 0;
+    }
+    const bool has_no_clock =
+        demuxer->pictures.count || av_match_name(format->iformat->name, "mpjpeg") ||
+        (format->iformat->priv_class && av_opt_find(format->priv_data, "framerate", NULL, 0, 0));
+    demuxer->counts_frames = params->frame_rate.num;
+    if (demuxer->counts_frames && !has_no_clock)
+        return report_error(demuxer->observer, AVERROR(EINVAL),
+                            "%s has times of its own; -framerate is for pictures and raw streams",
+                            demuxer->name);
+    demuxer->lacks_rate = has_no_clock && !demuxer->counts_frames &&
+                          !av_dict_get(params->options, "framerate", NULL, 0);
+    demuxer->frame_rate = demuxer->counts_frames
+                              ? params->frame_rate
+                              : av_guess_frame_rate(format, demuxer->video, NULL);
+    if (demuxer->frame_rate.num <= 0 || demuxer->frame_rate.den <= 0)
+        demuxer->frame_rate = (AVRational){ASSUMED_RATE, 1};
+    if (demuxer->counts_frames || demuxer->pictures.count) {
+        demuxer->video->time_base = av_inv_q(demuxer->frame_rate);
+        format->start_time = 0;
+        format->duration = to_microseconds(demuxer->pictures.count, demuxer->video->time_base);
+    }
+    return 0;
+}
+
+// A time that was typed with fewer digits than a frame's own must still find that frame.
+static int64_t on_video_tick(const Demuxer *demuxer, int64_t time_us)
+{
+    const AVRational base = demuxer->video->time_base;
+    const int64_t time = to_microseconds(time_us, AV_TIME_BASE_Q);
+    return to_microseconds(av_rescale_q(time, AV_TIME_BASE_Q, base), base);
+}
+
+static void settle_times(Demuxer *demuxer, const BurnishInputParams *params)
+{
+    const AVFormatContext *format = demuxer->format;
+    const bool is_broadcast = demuxer->timeline.is_broadcast || demuxer->is_live;
+    int64_t first = format->start_time == AV_NOPTS_VALUE ? 0 : format->start_time;
+    first = to_microseconds(is_broadcast ? first : FFMAX(first, 0), AV_TIME_BASE_Q);
+    const int64_t start = on_video_tick(demuxer, first) + on_video_tick(demuxer, params->start_us);
+    demuxer->skipped_us = on_video_tick(demuxer, params->start_us);
+    // A broadcast clock's first value means nothing; any other start is kept.
+    demuxer->shift_us = demuxer->skipped_us || is_broadcast ? -start : 0;
+    demuxer->origin_us = start + demuxer->shift_us;
+    demuxer->end_us = INT64_MAX;
+    int64_t length = format->duration > 0 ? format->duration - demuxer->skipped_us : INT64_MAX;
+    if (params->end_us) {
+        const int64_t kept = on_video_tick(demuxer, params->end_us) - demuxer->skipped_us;
+        demuxer->end_us = demuxer->origin_us + kept;
+        length = FFMIN(length, kept);
+    }
+    if (params->frame_limit > 0 && params->frame_limit < INT_MAX)
+        length = FFMIN(length, to_microseconds(params->frame_limit, av_inv_q(demuxer->frame_rate)));
+    demuxer->length_us = length == INT64_MAX ? 0 : FFMAX(length, 0);
+}
+
+// Only to save time: without a seek, the packets before the cut are read and passed over.
+static void seek_near_start(Demuxer *demuxer)
+{
+    AVFormatContext *format = demuxer->format;
+    if (demuxer->pictures.count) {
+        const int64_t first =
+            av_rescale_q(demuxer->skipped_us, AV_TIME_BASE_Q, demuxer->video->time_base);
+        demuxer->next_picture = (int)FFMIN(first, demuxer->pictures.count);
+        return;
+    }
+    const int64_t lead = demuxer->has_subtitles ? SUBTITLE_LEAD_US : SOUND_LEAD_US;
+    if (demuxer->skipped_us <= lead || !format->pb || !format->pb->seekable ||
+        !av_match_name(format->iformat->name, "mov,matroska,avi,nut,mxf,dv,yuv4mpegpipe"))
+        return;
+    const int64_t target =
+        av_rescale_q(-demuxer->shift_us - lead, AV_TIME_BASE_Q, demuxer->video->time_base);
+    av_seek_frame(format, demuxer->video->index, target, AVSEEK_FLAG_BACKWARD);
+}
+
+char *input_name(const char *path)
+{
+    if (!strcmp(path, "-"))
+        return av_strdup("standard input");
+    return local_file(path) ? av_strdup(path) : burnish_hide_credentials(path);
+}
+
+int demuxer_open(Demuxer *demuxer, const BurnishInputParams *params, AVIOInterruptCB interrupt,
+                 const BurnishObserver *observer)
+{
+    *demuxer = (Demuxer){
+        .observer = observer,
+        .name = input_name(params->path),
+        .format = avformat_alloc_context(),
+        .is_cut = params->start_us || params->end_us || params->frame_limit,
+        .strict = params->strict,
+        .interrupt = interrupt,
+    };
+    if (!demuxer->name || !demuxer->format)
+        return report_no_memory(observer);
+    demuxer->format->interrupt_callback = (AVIOInterruptCB){is_interrupted, demuxer};
+    int status = 0;
+    if (is_sequence(params))
+        status = sequence_list(&demuxer->pictures, params, observer);
+    else if (names_many(params))
+        status = report_error(observer, AVERROR(EINVAL),
+                              "%s: several files are one clip only with -framerate", params->path);
+    if (status >= 0)
+        status = open_format(demuxer, params);
+    if (status >= 0)
+        status = check_size(demuxer); // before a frame is decoded, where the header tells
+    if (status >= 0)
+        status = find_streams(demuxer, params);
+    if (status >= 0)
+        status = settle_rate(demuxer, params);
+    if (status < 0)
+        return status;
+    settle_times(demuxer, params);
+    seek_near_start(demuxer);
+    return live_start(demuxer, params);
+}
+
+void demuxer_close(Demuxer *demuxer)
+{
+    live_close(&demuxer->live);
+    avformat_close_input(&demuxer->format);
+    input_pipe_close(&demuxer->pipe);
+    timeline_uninit(&demuxer->timeline);
+    file_list_free(&demuxer->pictures);
+    av_freep(&demuxer->streams);
+    av_freep(&demuxer->name);
+}
+
+bool demuxer_is_seekable(const Demuxer *demuxer)
+{
+    const AVFormatContext *format = demuxer->format;
+    return !demuxer->is_live && !demuxer->live.is_segmented && !demuxer->pipe.io &&
+           (demuxer->pictures.count || demuxer->length_us || (format->pb && format->pb->seekable));
+}
+
+bool demuxer_is_intra_only(const Demuxer *demuxer)
+{
+    const AVCodecDescriptor *codec = avcodec_descriptor_get(demuxer->video->codecpar->codec_id);
+    return codec && (codec->props & AV_CODEC_PROP_INTRA_ONLY);
+}
+
+bool demuxer_is_microphone(const Demuxer *demuxer, const AVStream *stream)
+{
+    return demuxer->live.microphone && stream == demuxer->sound;
+}
+
+int64_t demuxer_start_of(const Demuxer *demuxer, const AVStream *stream)
+{
+    const int64_t file_start = demuxer->format->start_time;
+    if (stream->start_time == AV_NOPTS_VALUE || file_start == AV_NOPTS_VALUE)
+        return demuxer->origin_us;
+    const int64_t delay =
+        av_sat_sub64(to_microseconds(stream->start_time, stream->time_base), file_start);
+    return av_sat_add64(delay, demuxer->origin_us - demuxer->skipped_us);
+}
