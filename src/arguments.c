@@ -12,18 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct Option Option;
-typedef bool Setter(Arguments *arguments, const Option *option, const char *value);
-
-struct Option {
-    const char *spelling;
-    const char *value_name; // NULL for a switch
-    unsigned commands;
-    Setter *set;
-    size_t offset;
-    const char *help;
-};
-
 static void *field(Arguments *arguments, const Option *option)
 {
     return (char *)arguments + option->offset;
@@ -109,6 +97,26 @@ static bool set_queues(Arguments *arguments, const Option *option, const char *v
         return refuse(option, value, expected);
     arguments->engine.queues = (int)count;
     return true;
+}
+
+static bool add_devices(Arguments *arguments, const Option *option, const char *value)
+{
+    int count = 0;
+    while (arguments->devices[count])
+        count++;
+    for (const char *choice = value;; choice++) {
+        const size_t length = strcspn(choice, ",");
+        if (!length || count == MOST_DEVICES)
+            return refuse(option, value, "up to 16 devices with commas between, as in 0,1");
+        arguments->devices[count] = av_strndup(choice, length);
+        if (!arguments->devices[count++]) {
+            print_error("out of memory");
+            return false;
+        }
+        choice += length;
+        if (!*choice)
+            return true;
+    }
 }
 
 static bool set_amount(Arguments *arguments, const Option *option, const char *value)
@@ -204,7 +212,8 @@ static const Option options[] = {
      "instead of probing; or a camera's, such as mjpeg"},
     {"--demux", "KEY=VALUE", READING, add_pair, AT(demuxer_options), "any demuxer option"},
     {"--fields", "ORDER", READING, set_fields, 0, "auto, progressive, tff or bff"},
-    {"--device", "CHOICE", READING, set_text, AT(device), "a number, gpu, cpu or part of a name"},
+    {"--device", "LIST", READING, add_devices, 0,
+     "a number, gpu, cpu or part of a name; streams spread over several"},
     {"--queues", "N", READING, set_queues, 0, "OpenCL queues in the ring"},
     {"--loop", NULL, PLAY, set_switch, AT(loop), "start again at the end"},
     {"--paused", NULL, PLAY, set_switch, AT(paused), "start paused"},
@@ -224,6 +233,11 @@ enum {
     OPTION_COUNT = FF_ARRAY_ELEMS(options),
     OPERAND = 1
 };
+
+const Option *command_option_at(int index)
+{
+    return index < OPTION_COUNT ? &options[index] : NULL;
+}
 
 static const char *without_dashes(const char *word)
 {
@@ -320,6 +334,8 @@ void arguments_free(Arguments *arguments)
 {
     av_freep(&arguments->operands);
     av_freep(&arguments->input_words);
+    for (int i = 0; i < MOST_DEVICES; i++)
+        av_freep(&arguments->devices[i]);
     av_dict_free(&arguments->demuxer_options);
     av_dict_free(&arguments->encoder_options);
 }

@@ -13,6 +13,10 @@ typedef enum Command {
     DIFF = 1 << 5,
 } Command;
 
+enum {
+    MOST_DEVICES = 16
+};
+
 typedef struct Arguments {
     const char *command_name;
     const char **operands; // inputs, or a filter's name
@@ -23,10 +27,24 @@ typedef struct Arguments {
     BurnishOutputParams output;
     AVDictionary *demuxer_options, *encoder_options;
     int64_t duration_us;
-    const char *device, *trace;
+    char *devices[MOST_DEVICES + 1]; // ends with NULL
+    const char *trace;
     double gain, tolerance;
     bool loop, paused, preview, stats, quiet, json, markdown, help;
 } Arguments;
+
+typedef struct Option Option;
+struct Option {
+    const char *spelling;
+    const char *value_name; // NULL for a switch
+    unsigned commands;
+    bool (*set)(Arguments *arguments, const Option *option, const char *value);
+    size_t offset;
+    const char *help; // NULL for another spelling of the one before
+};
+
+// NULL past the last.
+const Option *command_option_at(int index);
 
 // `argv[0]` is the subcommand. On false an error has been printed. Needs arguments_free() anyway.
 bool arguments_parse(Arguments *arguments, Command command, int argc, char **argv);

@@ -9,6 +9,16 @@ enum {
     EXIT_INTERRUPTED = 130
 };
 
+typedef struct Subcommand {
+    const char *name;
+    Command command;
+    int (*run)(Arguments *arguments);
+    const char *usage, *summary;
+} Subcommand;
+
+// NULL past the last.
+const Subcommand *subcommand_at(int index);
+
 int run_convert(Arguments *arguments);
 int run_play(Arguments *arguments);
 int run_bench(Arguments *arguments);

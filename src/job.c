@@ -91,6 +91,17 @@ static bool check_usage(const Arguments *arguments)
     return false;
 }
 
+static int open_devices(Job *job)
+{
+    BurnishEngineParams *engine = &job->arguments->engine;
+    char *const *choices = job->arguments->devices;
+    int status = 0;
+    for (int i = 0; status >= 0 && (i == 0 || choices[i]); i++)
+        status = burnish_device_open(&job->devices[i], choices[i], &engine->observer);
+    engine->device = job->devices[0];
+    return status;
+}
+
 int job_start(Job *job, Arguments *arguments, bool needs_device)
 {
     *job = (Job){.arguments = arguments,
@@ -111,7 +122,7 @@ int job_start(Job *job, Arguments *arguments, bool needs_device)
         status = burnish_trace_open(&job->trace, arguments->trace, arguments->output.overwrite,
                                     arguments->operands, observer);
     if (status >= 0 && needs_device)
-        status = burnish_device_open(&arguments->engine.device, arguments->device, observer);
+        status = open_devices(job);
     return status < 0 ? job_finish(job, status) : 0;
 }
 
@@ -124,7 +135,8 @@ int job_finish(Job *job, int status)
 {
     if (job->arguments->stats && job->stats.row_count)
         stats_print(&job->stats, job_seconds(job));
-    burnish_device_close(&job->arguments->engine.device);
+    for (int i = 0; i < MOST_DEVICES; i++)
+        burnish_device_close(&job->devices[i]);
     const int trace_status = burnish_trace_close(&job->trace);
     if (status == AVERROR_EXIT)
         return EXIT_INTERRUPTED;

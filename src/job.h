@@ -10,6 +10,7 @@
 typedef struct Job {
     Arguments *arguments;
     int64_t start_us;
+    BurnishDevice *devices[MOST_DEVICES + 1]; // ends with NULL; the first is the engine's too
     BurnishTrace *trace;
     pthread_mutex_t stats_lock;
     Stats stats;

@@ -6,29 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct Subcommand {
-    const char *name;
-    Command command;
-    int (*run)(Arguments *arguments);
-    const char *usage, *summary;
-} Subcommand;
-
-static const Subcommand subcommands[] = {
-    {"convert", CONVERT, run_convert, "INPUT... [-vf CHAIN] -o OUTPUT",
-     "filter into files, a pipe or a virtual camera"},
-    {"play", PLAY, run_play, "INPUT... [-vf CHAIN]", "watch, compare and tune in a window"},
-    {"bench", BENCH, run_bench, "INPUT -vf CHAIN", "tell whether a chain runs in real time"},
-    {"diff", DIFF, run_diff, "A B [-o PICTURE]", "measure or draw the difference"},
-    {"filters", FILTERS, run_filters, "[NAME]", "list the filters, or one's options"},
-    {"devices", DEVICES, run_devices, "", "list OpenCL devices, cameras, microphones"},
-};
-
 static void print_usage(FILE *stream)
 {
     fprintf(stream, "Burnish filters video on any OpenCL device.\n\n");
-    for (size_t i = 0; i < FF_ARRAY_ELEMS(subcommands); i++)
-        fprintf(stream, "  burnish %-8s%-32s%s\n", subcommands[i].name, subcommands[i].usage,
-                subcommands[i].summary);
+    for (int i = 0; subcommand_at(i); i++)
+        fprintf(stream, "  burnish %-8s%-32s%s\n", subcommand_at(i)->name, subcommand_at(i)->usage,
+                subcommand_at(i)->summary);
     fprintf(stream, "\n`burnish COMMAND --help` lists a command's options.\n");
 }
 
@@ -63,9 +46,9 @@ int main(int argc, char **argv)
         printf("burnish %s, with FFmpeg %s\n", BURNISH_VERSION, av_version_info());
         return EXIT_SUCCESS;
     }
-    for (size_t i = 0; i < FF_ARRAY_ELEMS(subcommands); i++)
-        if (!strcmp(argv[1], subcommands[i].name))
-            return run(&subcommands[i], argc - 1, argv + 1);
+    for (int i = 0; subcommand_at(i); i++)
+        if (!strcmp(argv[1], subcommand_at(i)->name))
+            return run(subcommand_at(i), argc - 1, argv + 1);
     print_error("there is no command '%s'; see `burnish --help`", argv[1]);
     return EXIT_USAGE;
 }
