@@ -1,7 +1,7 @@
 // The window itself; its drawing is in stamps.c.
 #include "canvas.h"
 
-#include "report.h"
+#include "journal.h"
 
 #include <fontconfig/fontconfig.h>
 #include <libavutil/avstring.h>
@@ -13,9 +13,10 @@ enum {
     LEAST_HEIGHT = 360,
 };
 
-static int report_no_window(const BurnishObserver *observer)
+static int tell_no_window(const BurnishObserver *observer)
 {
-    return report_error(observer, AVERROR_EXTERNAL, "cannot show a window: %s", SDL_GetError());
+    tell(observer, BURNISH_ERROR, "cannot show a window: %s", SDL_GetError());
+    return AVERROR_EXTERNAL;
 }
 
 int canvas_start(const BurnishObserver *observer)
@@ -24,12 +25,12 @@ int canvas_start(const BurnishObserver *observer)
     SDL_SetHint(SDL_HINT_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR, "0");
     SDL_SetHint(SDL_HINT_MOUSE_FOCUS_CLICKTHROUGH, "1");
     if (SDL_Init(SDL_INIT_VIDEO) < 0 || TTF_Init() < 0)
-        return report_no_window(observer);
+        return tell_no_window(observer);
     // Without a display SDL falls back to a driver that shows nothing.
     if (!SDL_getenv("SDL_VIDEODRIVER") &&
         av_match_name(SDL_GetCurrentVideoDriver(), "offscreen,dummy")) {
         SDL_SetError("there is no display");
-        return report_no_window(observer);
+        return tell_no_window(observer);
     }
     return 0;
 }
@@ -97,7 +98,7 @@ int canvas_open(Canvas *canvas, SDL_Point picture, SDL_Point extra, const Burnis
 {
     SDL_Rect screen;
     if (SDL_GetDisplayUsableBounds(0, &screen) < 0)
-        return report_no_window(observer);
+        return tell_no_window(observer);
     const int frame = 40; // what a window manager adds
     const double scale = fmin(fmin((double)(screen.w - extra.x) / picture.x,
                                    (double)(screen.h - frame - extra.y) / picture.y),
@@ -110,14 +111,15 @@ int canvas_open(Canvas *canvas, SDL_Point picture, SDL_Point extra, const Burnis
     if (canvas->window)
         canvas->renderer = SDL_CreateRenderer(canvas->window, -1, SDL_RENDERER_PRESENTVSYNC);
     if (!canvas->renderer)
-        return report_no_window(observer);
+        return tell_no_window(observer);
     SDL_SetWindowMinimumSize(canvas->window, FFMIN(480, screen.w), FFMIN(240, screen.h));
     SDL_SetRenderDrawBlendMode(canvas->renderer, SDL_BLENDMODE_BLEND);
     canvas->pointer = (SDL_Point){-1, -1};
     measure(canvas);
     if (!canvas->fonts[FONT_PLAIN])
-        report_warning(observer, "the window has no text, as there is no font; install one, such "
-                                 "as fonts-dejavu-core");
+        tell(observer, BURNISH_WARNING,
+             "the window has no text, as there is no font; install one, such "
+             "as fonts-dejavu-core");
     return 0;
 }
 

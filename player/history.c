@@ -1,6 +1,6 @@
 #include "history.h"
 
-#include "report.h"
+#include "journal.h"
 
 #include <libavutil/imgutils.h>
 #include <libavutil/mem.h>
@@ -61,7 +61,7 @@ int history_read(History *history)
         return AVERROR_EOF;
     AVFrame *frame = av_frame_alloc();
     if (!frame)
-        return report_no_memory(history->observer);
+        return tell_no_memory(history->observer);
     const int status = burnish_reader_read(history->reader, frame, false);
     history->has_end = status == AVERROR_EOF;
     if (status < 0) {
@@ -73,7 +73,7 @@ int history_read(History *history)
     keep_newest(history, FFMIN(history->wanted, history->affordable) - 1);
     AVBufferRef *take = create_take(frame, burnish_reader_state(history->reader));
     if (!take)
-        return report_no_memory(history->observer);
+        return tell_no_memory(history->observer);
     history->takes[history->end++ % HISTORY_LENGTH] = take;
     return 0;
 }

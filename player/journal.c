@@ -2,9 +2,21 @@
 
 #include <libavutil/avstring.h>
 #include <libavutil/time.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+
+void tell(const BurnishObserver *observer, BurnishLevel level, const char *format, ...)
+{
+    char text[PATH_MAX + 256];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(text, sizeof text, format, values);
+    va_end(values);
+    if (observer->message)
+        observer->message(observer->opaque, level, text);
+}
 
 void journal_show(Journal *journal, Tone tone, bool stays, const char *format, ...)
 {

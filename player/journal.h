@@ -37,6 +37,16 @@ typedef struct Journal {
     StageTimes totals;
 } Journal;
 
+// Gives the observer a message of the player's own.
+void tell(const BurnishObserver *observer, BurnishLevel level, const char *format, ...)
+    av_printf_format(3, 4);
+
+static inline int tell_no_memory(const BurnishObserver *observer)
+{
+    tell(observer, BURNISH_ERROR, "out of memory");
+    return AVERROR(ENOMEM);
+}
+
 void journal_init(Journal *journal, const BurnishObserver *outer);
 
 // For the window alone. It fades after a time that suits its tone, unless it `stays`.

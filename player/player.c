@@ -1,6 +1,5 @@
 #include "player.h"
 
-#include "report.h"
 #include "session.h"
 
 #include <libavutil/avstring.h>
@@ -46,9 +45,9 @@ static void tally(Session *session, int64_t now_us)
     if (now.shown > last.shown || transport->is_paused)
         session->slow_tallies = is_slow && !transport->is_paused ? session->slow_tallies + 1 : 0;
     if (session->slow_tallies >= SLOW_TALLIES && !session->has_warned_of_speed) {
-        report_warning(&session->journal.outer,
-                       "too slow for real time, so frames are dropped; `i` shows each stage's "
-                       "time, and converting a file drops none");
+        tell(&session->journal.outer, BURNISH_WARNING,
+             "too slow for real time, so frames are dropped; `i` shows each stage's "
+             "time, and converting a file drops none");
         session->has_warned_of_speed = true;
     }
 }
@@ -120,9 +119,11 @@ static int update(Session *session)
     const ProjectorState *state = &transport->state;
     if (state->failure)
         return state->failure;
-    if (state->has_ended && !transport->shot.result)
-        return report_error(&session->journal.observer, AVERROR(EINVAL),
-                            "%s gives no frame to show", transport->info->name);
+    if (state->has_ended && !transport->shot.result) {
+        tell(&session->journal.observer, BURNISH_ERROR, "%s gives no frame to show",
+             transport->info->name);
+        return AVERROR(EINVAL);
+    }
     if (!session->canvas.window)
         return state->width ? open_window(session) : 0;
     session->quits |= transport->is_at_end && !session->is_touched && transport->shot.serial > 1;
@@ -198,7 +199,7 @@ int player_run(const PlayerParams *params, PlayerOutcome *outcome)
     *outcome = (PlayerOutcome){0};
     Session *session = av_mallocz(sizeof *session);
     if (!session)
-        return report_no_memory(&params->engine.observer);
+        return tell_no_memory(&params->engine.observer);
     bell_init(&session->bell);
     journal_init(&session->journal, &params->engine.observer);
     const BurnishEngineParams decoding = {.device = params->engine.device,

@@ -3,7 +3,7 @@
 
 #include "actions.h"
 #include "bell.h"
-#include "report.h"
+#include "journal.h"
 
 #include <inttypes.h>
 #include <libavutil/avstring.h>
@@ -74,8 +74,8 @@ static bool is_cancelled(void *opaque)
 static void warn(void *opaque, BurnishLevel level, const char *text)
 {
     if (level == BURNISH_ERROR)
-        report_warning(&((Preview *)opaque)->params->engine.observer,
-                       "%s; encoding goes on without a preview", text);
+        tell(&((Preview *)opaque)->params->engine.observer, BURNISH_WARNING,
+             "%s; encoding goes on without a preview", text);
 }
 
 static void *convert(void *opaque)
@@ -224,7 +224,7 @@ int preview_convert(const BurnishConvertParams *params)
         watch(&preview);
     close_window(&preview);
     if (!has_thread)
-        return report_no_memory(&params->engine.observer);
+        return tell_no_memory(&params->engine.observer);
     pthread_join(thread, NULL);
     return preview.status;
 }

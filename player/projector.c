@@ -1,7 +1,5 @@
 #include "projector_private.h"
 
-#include "report.h"
-
 #include <libavutil/avstring.h>
 #include <libavutil/mem.h>
 
@@ -43,7 +41,7 @@ int projector_open(Projector **projector, BurnishReader *reader, const BurnishEn
 {
     Projector *self = *projector = av_mallocz(sizeof *self);
     if (!self)
-        return report_no_memory(&journal->observer);
+        return tell_no_memory(&journal->observer);
     self->journal = journal;
     self->clock = clock;
     self->bell = bell;
@@ -54,7 +52,7 @@ int projector_open(Projector **projector, BurnishReader *reader, const BurnishEn
         return status;
     runner_init(&self->runner, reader, self->engine, &journal->observer);
     self->has_thread = pthread_create(&self->thread, NULL, projector_work, self) == 0;
-    return self->has_thread ? 0 : report_no_memory(&journal->observer);
+    return self->has_thread ? 0 : tell_no_memory(&journal->observer);
 }
 
 static void signal_and_unlock(Projector *self)

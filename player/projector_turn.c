@@ -1,8 +1,6 @@
 // The projector's thread. Each function has the lock, and lets go of it for slow work.
 #include "projector_private.h"
 
-#include "report.h"
-
 #include <libavutil/mem.h>
 #include <libavutil/time.h>
 
@@ -32,7 +30,7 @@ static void publish_rows(Projector *self)
     unlock(self);
     const bool is_read = rows_read(&rows, self->engine);
     lock(self);
-    note_failure(self, is_read ? 0 : report_no_memory(&self->journal->observer));
+    note_failure(self, is_read ? 0 : tell_no_memory(&self->journal->observer));
     for (int i = 0; i < rows.count; i++)
         self->has_kernels |= rows.items[i].about.kind == BURNISH_LINK_KERNEL;
     av_free(self->rows.items);
@@ -127,7 +125,7 @@ static AVFrame *make_original(Projector *self, const AVBufferRef *take)
     AVFrame *original = av_frame_alloc();
     unlock(self);
     const int status = original ? develop(self->plain_engine, take_in(take)->frame, original)
-                                : report_no_memory(&self->journal->observer);
+                                : tell_no_memory(&self->journal->observer);
     lock(self);
     note_failure(self, status);
     if (status < 0)
@@ -200,8 +198,8 @@ static void pass_over_picture(Projector *self)
 {
     Runner *runner = &self->runner;
     if (runner->last_sent)
-        report_warning(&self->journal->observer, "%s is passed over, as the chain fails on it",
-                       take_in(runner->last_sent)->picture);
+        tell(&self->journal->observer, BURNISH_WARNING,
+             "%s is passed over, as the chain fails on it", take_in(runner->last_sent)->picture);
     Cue cue;
     if (runner_pass_over(runner, &cue))
         start_cue(self, cue);

@@ -1,7 +1,6 @@
 #include "runner.h"
 
-#include "ffmpeg_compat.h"
-#include "report.h"
+#include "journal.h"
 
 #include <libavutil/time.h>
 
@@ -179,7 +178,7 @@ static int send_take(Runner *runner, AVBufferRef *take)
     int status = 0;
     if (!frame || av_buffer_replace(&frame->opaque_ref, take) < 0 ||
         av_buffer_replace(&runner->last_sent, take) < 0) {
-        status = report_no_memory(runner->history.observer);
+        status = tell_no_memory(runner->history.observer);
     } else {
         memmove(runner->costs_us + 1, runner->costs_us, sizeof runner->costs_us - sizeof(int64_t));
         runner->costs_us[0] = 0;
@@ -209,12 +208,23 @@ static int feed(Runner *runner, ClockReading clock)
     return 0;
 }
 
+static int64_t duration_us(const Runner *runner, const AVFrame *result)
+{
+#if LIBAVUTIL_VERSION_MAJOR >= 58
+    const int64_t ticks = result->duration;
+#else
+    const int64_t ticks = result->pkt_duration;
+#endif
+    return ticks > 0 ? av_rescale_q(ticks, result->time_base, AV_TIME_BASE_Q)
+                     : frame_period_us(runner->info);
+}
+
 // A take's further results, such as its second field, lie after it by their own times.
 static int place(Runner *runner, Shot *shot)
 {
     AVFrame *result = shot->result;
     if (!result->opaque_ref && av_buffer_replace(&result->opaque_ref, runner->last_sent) < 0)
-        return report_no_memory(runner->history.observer);
+        return tell_no_memory(runner->history.observer);
     const Take *take = shot_take(shot);
     shot->time_us = result->pts == AV_NOPTS_VALUE
                         ? take->time_us
@@ -223,9 +233,7 @@ static int place(Runner *runner, Shot *shot)
         runner->last_take_result_us = shot->time_us;
     runner->last_take_us = take->time_us;
     shot->position_us = take->time_us + shot->time_us - runner->last_take_result_us;
-    shot->duration_us = FRAME_DURATION(result) > 0 ? av_rescale_q(FRAME_DURATION(result),
-                                                                  result->time_base, AV_TIME_BASE_Q)
-                                                   : frame_period_us(runner->info);
+    shot->duration_us = duration_us(runner, result);
     shot->latency_us = av_gettime_relative() - take->sent_us;
     shot->serial = ++runner->results;
     return 0;
@@ -266,7 +274,7 @@ int runner_advance(Runner *runner, ClockReading clock, Shot *shot)
     const int64_t start_us = av_gettime_relative();
     int status = 0;
     if (!result.result) {
-        status = report_no_memory(runner->history.observer);
+        status = tell_no_memory(runner->history.observer);
     } else if (runner->is_locating) {
         status = locate(runner);
     } else {

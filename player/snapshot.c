@@ -1,7 +1,6 @@
 #include "snapshot.h"
 
 #include "layer.h"
-#include "report.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -99,8 +98,8 @@ static void *save(void *opaque)
     if (status >= 0)
         journal_show(snapshot->journal, TONE_PLAIN, false, "Saved %s", name);
     else
-        report_error(&snapshot->journal->observer, status, "cannot save %s: %s", name,
-                     av_err2str(status));
+        tell(&snapshot->journal->observer, BURNISH_ERROR, "cannot save %s: %s", name,
+             av_err2str(status));
     av_packet_free(&packet);
     av_frame_free(&snapshot->frame);
     return NULL;
@@ -115,7 +114,7 @@ void snapshot_save(Snapshot *snapshot, const AVFrame *frame, const char *path)
         snapshot->frame && pthread_create(&snapshot->thread, NULL, save, snapshot) == 0;
     if (!snapshot->is_running) {
         av_frame_free(&snapshot->frame);
-        report_no_memory(&snapshot->journal->observer);
+        tell_no_memory(&snapshot->journal->observer);
     }
 }
 

@@ -1,6 +1,6 @@
 #include "speaker.h"
 
-#include "report.h"
+#include "journal.h"
 
 enum {
     BUFFER_SAMPLES = 512,
@@ -97,8 +97,8 @@ void speaker_open(Speaker *speaker)
         SDL_PauseAudioDevice(speaker->device, false);
         return;
     }
-    report_warning(speaker->observer, "there is no sound device, so it plays without sound (%s)",
-                   SDL_GetError());
+    tell(speaker->observer, BURNISH_WARNING,
+         "there is no sound device, so it plays without sound (%s)", SDL_GetError());
     speaker->reader = NULL;
 }
 
