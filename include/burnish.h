@@ -17,6 +17,9 @@ extern "C" {
 #include <burnish/engine.h>
 #include <burnish/files.h>
 
+// Such as "0.1.0".
+const char *burnish_version(void);
+
 // Measuring a chain, on decoded frames held in memory
 
 typedef struct BurnishBenchResult {

@@ -43,7 +43,7 @@ int main(int argc, char **argv)
         return EXIT_SUCCESS;
     }
     if (!strcmp(argv[1], "--version")) {
-        printf("burnish %s, with FFmpeg %s\n", BURNISH_VERSION, av_version_info());
+        printf("burnish %s, with FFmpeg %s\n", burnish_version(), av_version_info());
         return EXIT_SUCCESS;
     }
     for (int i = 0; subcommand_at(i); i++)

@@ -32,7 +32,7 @@ target_link_libraries(fuzz_chain PRIVATE libburnish)
 
 add_library(fake_camera SHARED camera/fake_camera.c camera/fake_microphone.c)
 target_compile_definitions(fake_camera PRIVATE _GNU_SOURCE)
-target_link_libraries(fake_camera PRIVATE PkgConfig::FFMPEG Threads::Threads)
+target_link_libraries(fake_camera PRIVATE PkgConfig::BURNISH_FFMPEG Threads::Threads)
 
 file(GLOB scripts CONFIGURE_DEPENDS command/test_*.py)
 foreach(script IN LISTS scripts)

@@ -1,0 +1,6 @@
+#include <burnish.h>
+
+const char *burnish_version(void)
+{
+    return BURNISH_VERSION;
+}
