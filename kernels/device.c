@@ -53,7 +53,7 @@ static int64_t merit(const DeviceInfo *info)
     return kind << 32 | info->compute_units;
 }
 
-int device_list(DeviceInfo devices[MAX_DEVICES], const BurnishObserver *observer)
+static int ask_drivers(DeviceInfo devices[MAX_DEVICES], const BurnishObserver *observer)
 {
     cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint platform_count = 0;
@@ -81,6 +81,16 @@ int device_list(DeviceInfo devices[MAX_DEVICES], const BurnishObserver *observer
         return report_error(observer, AVERROR(ENODEV),
                             "the OpenCL drivers offer no device; check the GPU's driver, or that "
                             "PoCL can write its cache folder (set POCL_CACHE_DIR to move it)");
+    return count;
+}
+
+int device_list(DeviceInfo devices[MAX_DEVICES], const BurnishObserver *observer)
+{
+    // While PoCL starts for one thread, it tells the others that it has no device.
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    const int count = ask_drivers(devices, observer);
+    pthread_mutex_unlock(&lock);
     return count;
 }
 
