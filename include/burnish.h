@@ -1,21 +1,29 @@
-// libburnish: video filters on any OpenCL device.
+// libburnish: video filters on any OpenCL device. Include this header alone, from C or C++.
 //
-// Errors   A function that can fail returns a negative AVERROR code, after giving the observer one
-//          message that names the cause. AVERROR(EAGAIN), AVERROR_EOF and AVERROR_EXIT come without
-//          one. After a failure an object can only be closed.
-// Params   Zero is every field's default. Structs and strings are read during the call only.
-// Closing  A close function takes the address of a handle, which may be NULL, and clears it. Close
-//          a device last; frames stay valid after that.
-// Threads  A device may be shared by any threads. Every other object is for one thread at a time.
+// Errors     A function that can fail returns a negative AVERROR code, after giving the observer
+//            one message that names the cause. AVERROR(EAGAIN), AVERROR_EOF and AVERROR_EXIT come
+//            without one. After a failure an object can only be closed, unless a comment says more.
+// Params     Zero is every field's default. Structs and strings are read during the call only, but
+//            an observer's callbacks and `opaque` are used until the object is closed.
+// Ownership  An open function gives a handle, or NULL if it fails. A close function takes the
+//            address of a handle, which may be NULL, and clears it. Close a device after all that
+//            use it. A frame that you pass stays yours. One that you get is yours to unreference,
+//            and outlives every handle; call av_frame_make_writable() before you change it.
+// Threads    A device and a pool may be shared by any threads. Every other object is for one thread
+//            at a time, and different objects may work at once.
+// Process    The library never prints or exits, and leaves signals and FFmpeg's log alone.
 #ifndef BURNISH_H
 #define BURNISH_H
 
+// FFmpeg's headers have no such guard of their own.
 #ifdef __cplusplus
 extern "C" {
 #endif
 
 #include <burnish/engine.h>
 #include <burnish/files.h>
+#include <burnish/planes.h>
+#include <burnish/pool.h>
 
 // Such as "0.1.0".
 const char *burnish_version(void);

@@ -1,8 +1,14 @@
 // Part of <burnish.h>: devices, filters, and chains that run on frames.
+// An observer that is passed by itself may be NULL here, for no messages.
 #ifndef BURNISH_PUBLIC_ENGINE_H
 #define BURNISH_PUBLIC_ENGINE_H
 
+#ifndef BURNISH_H
+#error "include <burnish.h>, and not its parts"
+#endif
+
 #include <burnish/observer.h>
+#include <libavutil/error.h>
 #include <libavutil/frame.h>
 #include <libavutil/opt.h>
 #include <stdbool.h>
@@ -31,9 +37,11 @@ typedef struct BurnishDeviceInfo {
 int burnish_device_list(BurnishDeviceInfo *devices, int capacity, const BurnishObserver *observer);
 
 // `choice` is an index in that list, "gpu", "cpu" or part of a name; NULL takes the best. This
-// returns at once: the driver starts in the background, and its failure shows at first use.
+// returns at once, and the driver starts in the background. If that fails, this observer is told
+// why, and the first call that needs the device returns the error.
 int burnish_device_open(BurnishDevice **device, const char *choice,
                         const BurnishObserver *observer);
+// Waits until the driver has started.
 int burnish_device_describe(BurnishDevice *device, BurnishDeviceInfo *info);
 void burnish_device_close(BurnishDevice **device);
 
@@ -44,10 +52,11 @@ typedef struct BurnishPresetLevel {
 } BurnishPresetLevel;
 
 // A preset has only a name, a summary and its levels; one of libavfilter's, only the first two.
+// What it points to is constant, and is never freed.
 typedef struct BurnishFilterInfo {
     const char *name, *summary, *example, *notes;
     const AVOption *options; // in positional order; the last has no name, and aliases no help
-    const BurnishPresetLevel *levels;
+    const BurnishPresetLevel *levels; // BURNISH_PRESET_LEVELS of them
 } BurnishFilterInfo;
 
 // Our filters, and then the presets. False past the last.
@@ -73,8 +82,8 @@ typedef struct BurnishEngine BurnishEngine;
 
 typedef struct BurnishEngineParams {
     BurnishDevice *device; // may be NULL if nothing runs on it
-    const char *chain;
-    int queues;
+    const char *chain;     // as for -vf; NULL passes frames through
+    int queues;            // up to BURNISH_MAX_QUEUES; results do not depend on it
     bool overwrite;        // a file that a filter writes may replace another
     bool for_display;      // results are AV_PIX_FMT_BGR0
     AVRational frame_rate; // of the input, if known; some of libavfilter's filters need it
@@ -85,12 +94,31 @@ typedef struct BurnishEngineParams {
 int burnish_engine_open(BurnishEngine **engine, const BurnishEngineParams *params);
 
 // Takes a reference to the frame, and never writes to it. Any software format will do, and size and
-// format may change. NULL ends the stream. AVERROR(EAGAIN): receive first.
+// format may change. Filters that go by time need its `pts` and its `time_base`, which decoders
+// leave unset. NULL ends the stream. AVERROR(EAGAIN): receive first.
 int burnish_engine_send(BurnishEngine *engine, const AVFrame *frame);
 
 // Gives the next result: upright, and planar if a filter ran. AVERROR(EAGAIN): it needs more input
 // or, without `wait`, is not finished. AVERROR_EOF: the stream has ended.
 int burnish_engine_receive(BurnishEngine *engine, AVFrame *frame, bool wait);
+
+// Sends a frame and waits for its result, which may replace it: `result` may be `frame`. Filters
+// remember earlier frames, so reset between pictures that are no clip. A chain with a delay cannot
+// wait for later frames here, and takes each as a still; send and receive give it its clip.
+// It is an error if the chain drops or adds a frame, or if frames that were sent are under way.
+int burnish_engine_filter(BurnishEngine *engine, const AVFrame *frame, AVFrame *result);
+
+typedef struct BurnishPrediction {
+    enum AVPixelFormat format;
+    int width, height;
+    AVRational sample_aspect_ratio, frame_rate; // 0 if unknown
+    int delay; // frames that must follow the first before its result comes; -1 if more than 64
+} BurnishPrediction;
+
+// What the chain would make of frames like this one, which needs no pixels. It runs blank frames
+// through a copy of the chain, so ask once. The engine is unchanged, after a failure too.
+int burnish_engine_predict(const BurnishEngine *engine, const AVFrame *like,
+                           BurnishPrediction *prediction);
 
 // That of the results, once one has been received.
 AVRational burnish_engine_frame_rate(const BurnishEngine *engine);

@@ -1,6 +1,7 @@
 #include "catalogue.h"
 
 #include "host_filter.h"
+#include "no_observer.h"
 
 #include <libavutil/avstring.h>
 #include <string.h>
@@ -104,7 +105,7 @@ bool burnish_filter_at(int index, BurnishFilterInfo *info)
 int burnish_filter_find(const char *name, BurnishFilterInfo *info, const BurnishObserver *observer)
 {
     Entry entry;
-    const int status = catalogue_find(name, &entry, observer);
+    const int status = catalogue_find(name, &entry, observer_or_none(observer));
     if (status >= 0)
         *info = public_info(entry);
     return status;

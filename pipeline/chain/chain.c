@@ -2,6 +2,7 @@
 
 #include "catalogue.h"
 #include "host_commands.h"
+#include "no_observer.h"
 
 #include <libavformat/avformat.h>
 #include <libavutil/avstring.h>
@@ -18,6 +19,8 @@ int chain_add(Chain *chain, const Filter *filter, const BurnishObserver *observe
 
 void chain_uninit(Chain *chain)
 {
+    if (chain->is_borrowed)
+        chain->count = 0;
     for (Link *link = chain->links; link < chain->links + chain->count; link++) {
         if (link->table)
             output_file_abandon(&link->table->file, false);
@@ -165,7 +168,7 @@ char *chain_text(const Chain *chain)
 int burnish_chain_check(const char *chain, const BurnishObserver *observer)
 {
     Chain parsed = {0};
-    const int status = chain_parse(&parsed, chain, observer);
+    const int status = chain_parse(&parsed, chain, observer_or_none(observer));
     chain_uninit(&parsed);
     return status;
 }

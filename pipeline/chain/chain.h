@@ -13,6 +13,7 @@ typedef struct TableFile {
 typedef struct Chain {
     Link links[BURNISH_MAX_FILTERS + 1]; // one more for the display filter
     int count;
+    bool is_borrowed; // what its links point to is another chain's
 } Chain;
 
 // Both append to `chain`, which starts zeroed and needs chain_uninit() whatever they return.

@@ -71,6 +71,22 @@ static void view_rows(AVFrame *view, const AVFrame *frame, int first, int step)
     }
 }
 
+// libswscale takes 8-bit gray to packed RGB through a palette, which is always of full range.
+static bool needs_own_palette(FrameKind from, FrameKind to)
+{
+    const AVPixFmtDescriptor *target = av_pix_fmt_desc_get(to.format);
+    return from.format == AV_PIX_FMT_GRAY8 && !from.full_range && to.matrix == AVCOL_SPC_RGB &&
+           !(target->flags & AV_PIX_FMT_FLAG_PLANAR) && target->comp[0].depth == 8;
+}
+
+static void give_limited_palette(AVFrame *gray, uint32_t palette[AVPALETTE_COUNT])
+{
+    for (int i = 0; i < AVPALETTE_COUNT; i++)
+        palette[i] = 0xff000000 | 0x010101U * av_clip_uint8(ROUNDED_DIV((i - 16) * 255, 219));
+    gray->format = AV_PIX_FMT_PAL8;
+    gray->data[1] = (uint8_t *)palette;
+}
+
 int converter_run(Converter *converter, AVFrame *target, const AVFrame *source,
                   const BurnishObserver *observer)
 {
@@ -86,12 +102,18 @@ int converter_run(Converter *converter, AVFrame *target, const AVFrame *source,
         const int parts = by_field ? 2 : 1;
         from.height /= parts;
         to.height /= parts;
+        const bool has_palette = needs_own_palette(from, to);
+        if (has_palette)
+            from = (FrameKind){AV_PIX_FMT_PAL8, from.width, from.height, AVCOL_SPC_RGB, true};
         status = prepare(converter, from, to);
         for (int part = 0; part < parts && status >= 0; part++) {
             AVFrame source_rows;
             AVFrame target_rows;
             view_rows(&source_rows, source, part, parts);
             view_rows(&target_rows, target, part, parts);
+            uint32_t palette[AVPALETTE_COUNT];
+            if (has_palette)
+                give_limited_palette(&source_rows, palette);
             status = sws_scale_frame(converter->scaler, &target_rows, &source_rows);
         }
     }

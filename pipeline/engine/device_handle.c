@@ -1,5 +1,7 @@
 #include "device_handle.h"
 
+#include "chain/no_observer.h"
+
 #include <libavutil/avstring.h>
 #include <libavutil/mem.h>
 
@@ -26,7 +28,7 @@ static BurnishDeviceInfo public_info(const DeviceInfo *device)
 int burnish_device_list(BurnishDeviceInfo *devices, int capacity, const BurnishObserver *observer)
 {
     DeviceInfo found[MAX_DEVICES];
-    const int count = device_list(found, observer);
+    const int count = device_list(found, observer_or_none(observer));
     for (int i = 0; i < FFMIN(count, capacity); i++)
         devices[i] = public_info(&found[i]);
     return FFMIN(count, capacity);
@@ -41,6 +43,7 @@ static void *open_in_background(void *opaque)
 
 int burnish_device_open(BurnishDevice **device, const char *choice, const BurnishObserver *observer)
 {
+    observer = observer_or_none(observer);
     BurnishDevice *handle = *device = av_mallocz(sizeof *handle);
     if (!handle)
         return report_no_memory(observer);

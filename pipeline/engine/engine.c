@@ -1,21 +1,12 @@
 #include "engine.h"
 
 #include "device_handle.h"
+#include "ffmpeg_compat.h"
 #include "host_stage.h"
 #include "ring.h"
 #include "upright.h"
 
 #include <libavutil/mem.h>
-
-int check_frame_size(const char *name, int width, int height, const BurnishObserver *observer)
-{
-    if (width <= BURNISH_MAX_SIDE && height <= BURNISH_MAX_SIDE &&
-        (int64_t)width * height <= BURNISH_MAX_PIXELS)
-        return 0;
-    return report_error(observer, AVERROR(EINVAL),
-                        "%s: %dx%d is past the limit of %d pixels a side and %d megapixels", name,
-                        width, height, BURNISH_MAX_SIDE, BURNISH_MAX_PIXELS / 1000000);
-}
 
 // Neighbours of one kind share a stage.
 static int open_stages(BurnishEngine *engine, const BurnishEngineParams *params)
@@ -36,8 +27,9 @@ static int open_stages(BurnishEngine *engine, const BurnishEngineParams *params)
     return status;
 }
 
-int engine_open(BurnishEngine **engine, Device *device, Chain *chain,
-                const BurnishEngineParams *params)
+// Without its stages.
+static int create(BurnishEngine **engine, Device *device, Chain *chain,
+                  const BurnishEngineParams *params)
 {
     const BurnishObserver *observer = &params->observer;
     BurnishEngine *self = *engine = av_mallocz(sizeof *self);
@@ -50,18 +42,42 @@ int engine_open(BurnishEngine **engine, Device *device, Chain *chain,
     self->frame_rate = params->frame_rate;
     self->chain = *chain;
     chain->count = 0;
+    host_pool_init(&self->copies, device, &self->observer);
+    host_pool_init(&self->converted, NULL, &self->observer);
     self->passing = av_frame_alloc();
-    int status = self->passing ? 0 : report_no_memory(observer);
+    return self->passing ? 0 : report_no_memory(observer);
+}
+
+int engine_open(BurnishEngine **engine, Device *device, Chain *chain,
+                const BurnishEngineParams *params)
+{
+    const BurnishObserver *observer = &params->observer;
+    int status = create(engine, device, chain, params);
     if (status >= 0 && (params->queues < 0 || params->queues > BURNISH_MAX_QUEUES))
         status = report_error(observer, AVERROR(EINVAL), "a ring has 1 to %d queues, not %d",
                               BURNISH_MAX_QUEUES, params->queues);
     if (status >= 0)
-        status = chain_open_tables(&self->chain, params->overwrite, &self->observer);
+        status = chain_open_tables(&(*engine)->chain, params->overwrite, &(*engine)->observer);
     if (status >= 0)
-        status = open_stages(self, params);
+        status = open_stages(*engine, params);
     if (status < 0)
         burnish_engine_close(engine);
     return status;
+}
+
+int engine_open_trial(BurnishEngine **trial, const BurnishEngine *engine,
+                      const BurnishObserver *observer)
+{
+    Chain chain = engine->chain;
+    chain.is_borrowed = true;
+    for (Link *link = chain.links; link < chain.links + chain.count; link++) {
+        link->table = NULL;
+        link->is_off |= link->filter && !link->filter->output_format;
+    }
+    const BurnishEngineParams params = {
+        .queues = 1, .frame_rate = engine->frame_rate, .observer = *observer};
+    const int status = create(trial, engine->device, &chain, &params);
+    return status < 0 ? status : open_stages(*trial, &params);
 }
 
 static bool needs_device(const Chain *chain)
@@ -122,6 +138,14 @@ AVRational engine_rate_before(const BurnishEngine *engine, int index)
 AVRational burnish_engine_frame_rate(const BurnishEngine *engine)
 {
     return engine_rate_before(engine, engine->stage_count);
+}
+
+void engine_stamp(const BurnishEngine *engine, AVFrame *frame)
+{
+    const AVRational usual_rate = {25, 1};
+    frame->time_base = av_inv_q(engine->frame_rate.num > 0 ? engine->frame_rate : usual_rate);
+    frame->pts = engine->first_number + engine->sent;
+    FRAME_DURATION(frame) = 1;
 }
 
 static int send_to(BurnishEngine *engine, int index, const AVFrame *frame)
@@ -185,31 +209,54 @@ static int top_up_all(BurnishEngine *engine)
     return status;
 }
 
-static int check_frame(const AVFrame *frame, const BurnishObserver *observer)
+// libavutil would copy a frame that has no counted buffer to new memory, and a ring copy it again.
+static int send_copy(BurnishEngine *engine, const AVFrame *frame)
 {
-    const AVPixFmtDescriptor *format = av_pix_fmt_desc_get(frame->format);
-    if (!format || (format->flags & AV_PIX_FMT_FLAG_HWACCEL) || !frame->data[0] ||
-        frame->width <= 0 || frame->height <= 0)
-        return report_error(observer, AVERROR(EINVAL), "the frame has no picture in host memory");
-    return check_frame_size("the frame", frame->width, frame->height, observer);
+    const int64_t start = clock_ns();
+    AVFrame *copy = engine->passing;
+    int status = frame_copy_shape(copy, frame, &engine->observer);
+    if (status >= 0)
+        status = frame_get_from_pool(copy, &engine->copies);
+    if (status >= 0)
+        status = av_frame_copy(copy, frame);
+    report_span(&engine->observer, BURNISH_WORK_HOST_COPY, start);
+    if (status >= 0)
+        status = send_to(engine, 0, copy);
+    av_frame_unref(copy);
+    return status;
+}
+
+static int take_input(BurnishEngine *engine, const AVFrame *frame)
+{
+    if (!takes_input(engine, 0))
+        return AVERROR(EAGAIN);
+    engine->sent += frame != NULL;
+    return frame && !frame->buf[0] ? send_copy(engine, frame) : send_to(engine, 0, frame);
 }
 
 int burnish_engine_send(BurnishEngine *engine, const AVFrame *frame)
 {
     if (engine->stages_ended)
         return AVERROR_EOF;
-    int status = frame ? check_frame(frame, &engine->observer) : 0;
+    int status = frame ? check_frame_planes("the frame", frame, &engine->observer) : 0;
     if (status >= 0)
         status = top_up_all(engine);
     if (status >= 0)
-        status = takes_input(engine, 0) ? send_to(engine, 0, frame) : AVERROR(EAGAIN);
+        status = take_input(engine, frame);
     return status < 0 ? status : top_up_all(engine);
+}
+
+int engine_pull(BurnishEngine *engine, AVFrame *frame, bool wait)
+{
+    av_frame_unref(frame);
+    const int status = pull(engine, engine->stage_count - 1, frame, wait);
+    engine->received += status >= 0;
+    return status;
 }
 
 int burnish_engine_receive(BurnishEngine *engine, AVFrame *frame, bool wait)
 {
-    av_frame_unref(frame);
-    const int status = pull(engine, engine->stage_count - 1, frame, wait);
+    const int status = engine_pull(engine, frame, wait);
     const int committed = status == AVERROR_EOF ? chain_commit_tables(&engine->chain) : 0;
     return committed < 0 ? committed : status;
 }
@@ -220,6 +267,8 @@ void burnish_engine_reset(BurnishEngine *engine, int64_t next_frame)
         engine->stages[i]->restart(engine->stages[i]);
     engine->stages_ended = 0;
     engine->first_number = next_frame;
+    engine->sent = engine->received = 0;
+    engine->has_filtered_still = false;
 }
 
 void burnish_engine_close(BurnishEngine **engine)
@@ -231,6 +280,9 @@ void burnish_engine_close(BurnishEngine **engine)
         if (self->stages[i])
             self->stages[i]->close(self->stages[i]);
     chain_uninit(&self->chain);
+    host_pool_uninit(&self->copies);
+    host_pool_uninit(&self->converted);
+    converter_uninit(&self->converter);
     av_frame_free(&self->passing);
     av_freep(engine);
 }

@@ -1,7 +1,7 @@
 #include "host_stage.h"
 
-#include "engine.h"
 #include "ffmpeg_compat.h"
+#include "frame_shape.h"
 #include "host_advice.h"
 #include "host_alpha.h"
 #include "host_colour.h"

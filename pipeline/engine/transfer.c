@@ -1,5 +1,7 @@
 #include "transfer.h"
 
+#include "frame_shape.h"
+
 void transfer_init(Transfer *transfer, Device *device, const BurnishObserver *observer)
 {
     *transfer = (Transfer){0};
@@ -24,12 +26,10 @@ static int stage(Transfer *transfer, AVFrame *staged, const AVFrame *frame)
                                  "and values outside 0 to 1 are clipped");
         transfer->warned_of_floats = true;
     }
-    if (av_frame_copy_props(staged, frame) < 0)
-        return report_no_memory(observer);
+    int status = frame_copy_shape(staged, frame, observer);
     staged->format = format_for_upload(frame->format);
-    staged->width = frame->width;
-    staged->height = frame->height;
-    int status = host_pool_get(&transfer->staging, staged, frame->width, frame->height);
+    if (status >= 0)
+        status = frame_get_from_pool(staged, &transfer->staging);
     if (status >= 0)
         status = converter_run(&transfer->converter, staged, frame, observer);
     report_span(observer, BURNISH_WORK_HOST_COPY, start);
@@ -76,7 +76,7 @@ void transfer_download(Transfer *transfer, Pass *pass, Picture *picture)
         return;
     // The pool lays a frame out as the device does.
     const size_t size = layout_for(frame->format, frame->width, frame->height).size;
-    pass->status = host_pool_get(&transfer->results, frame, frame->width, frame->height);
+    pass->status = frame_get_from_pool(frame, &transfer->results);
     if (pass->status >= 0)
         pass_check(pass,
                    clEnqueueReadBuffer(pass->queue->handle, picture->block->memory, CL_FALSE, 0,
