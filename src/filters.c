@@ -1,34 +1,9 @@
 #include "commands.h"
 #include "messages.h"
+#include "option_text.h"
 
-#include <libavutil/avstring.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-
-// Returns the name of the default, if its values have names.
-static const char *describe_range(char *text, size_t size, const AVOption *option,
-                                  const AVOption *all)
-{
-    const char *default_name = NULL;
-    *text = '\0';
-    for (const AVOption *choice = all; option->unit && choice->name; choice++) {
-        if (choice->type != AV_OPT_TYPE_CONST || strcmp(choice->unit, option->unit) != 0)
-            continue;
-        av_strlcatf(text, size, "%s%s", *text ? ", " : "", choice->name);
-        if (choice->default_val.i64 == option->default_val.i64)
-            default_name = choice->name;
-    }
-    if (option->type == AV_OPT_TYPE_STRING && option->min == option->max)
-        av_strlcat(text, "text", size);
-    else if (option->type == AV_OPT_TYPE_BOOL)
-        av_strlcat(text, "0 or 1", size);
-    else if (option->max == INT_MAX)
-        av_strlcatf(text, size, option->min < 0 ? "any number" : "%g or more", option->min);
-    else if (!*text)
-        av_strlcatf(text, size, "%g to %g", option->min, option->max);
-    return default_name;
-}
 
 // A bar in the text would end the cell.
 static void print_cell(const char *text)
@@ -41,28 +16,15 @@ static void print_cell(const char *text)
 
 static void print_option(const AVOption *option, const AVOption *all, bool markdown)
 {
-    char name[64];
-    char range[128];
-    char number[32];
-    const bool has_alias = option[1].name && option[1].offset == option->offset;
-    snprintf(name, sizeof name, "%s%s%s", option->name, has_alias ? ", " : "",
-             has_alias ? option[1].name : "");
-    const char *value = describe_range(range, sizeof range, option, all);
-    if (option->type == AV_OPT_TYPE_STRING) {
-        value = *option->default_val.str ? option->default_val.str : "none";
-    } else if (!value) {
-        const bool is_whole = option->type == AV_OPT_TYPE_INT || option->type == AV_OPT_TYPE_BOOL;
-        snprintf(number, sizeof number, "%g",
-                 is_whole ? (double)option->default_val.i64 : option->default_val.dbl);
-        value = number;
-    }
+    const OptionText text = option_text(option, all);
     if (!markdown) {
-        printf("  %s (%s; default %s)\n      %s\n", name, range, value, option->help);
+        printf("  %s (%s; default %s)\n      %s\n", text.name, text.range, text.usual,
+               option->help);
         return;
     }
-    printf("| `%s` |", name);
-    print_cell(range);
-    print_cell(value);
+    printf("| `%s` |", text.name);
+    print_cell(text.range);
+    print_cell(text.usual);
     print_cell(option->help);
     printf("\n");
 }

@@ -1,4 +1,6 @@
 #include "commands.h"
+#include "completion.h"
+#include "man_page.h"
 #include "messages.h"
 
 #include <libavutil/log.h>
@@ -44,6 +46,15 @@ int main(int argc, char **argv)
     }
     if (!strcmp(argv[1], "--version")) {
         printf("burnish %s, with FFmpeg %s\n", burnish_version(), av_version_info());
+        return EXIT_SUCCESS;
+    }
+    // These two are for the build and for the shell.
+    if (!strcmp(argv[1], "--man-page")) {
+        print_man_page();
+        return EXIT_SUCCESS;
+    }
+    if (!strcmp(argv[1], "--complete") && argc == 4) {
+        print_completions(argv[2], argv[3]);
         return EXIT_SUCCESS;
     }
     for (int i = 0; subcommand_at(i); i++)

@@ -34,7 +34,18 @@ add_library(fake_camera SHARED camera/fake_camera.c camera/fake_microphone.c)
 target_compile_definitions(fake_camera PRIVATE _GNU_SOURCE)
 target_link_libraries(fake_camera PRIVATE PkgConfig::BURNISH_FFMPEG Threads::Threads)
 
+foreach(example planes decode)
+  add_executable(example_${example} ../examples/${example}.c)
+  target_link_libraries(example_${example} PRIVATE burnish::burnish PkgConfig::BURNISH_FFMPEG)
+endforeach()
+
+add_executable(burnish_without_player "${no_player}")
+target_link_libraries(burnish_without_player PRIVATE burnish_command)
+
 file(GLOB scripts CONFIGURE_DEPENDS command/test_*.py)
+if(BURNISH_SANITIZE OR NOT BURNISH_INSTALL)
+  list(FILTER scripts EXCLUDE REGEX "/test_install\\.py$")
+endif()
 foreach(script IN LISTS scripts)
   string(REGEX REPLACE ".*/test_(.*)\\.py" "command_\\1" name "${script}")
   add_test(NAME ${name} COMMAND pytest-3 -q -p no:cacheprovider "${script}")
