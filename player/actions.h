@@ -1,8 +1,9 @@
-// What the keys and buttons do, and which keys do it.
+// What the keys and buttons can do, and which keys do it.
 #ifndef BURNISH_ACTIONS_H
 #define BURNISH_ACTIONS_H
 
-#include "viewport.h"
+#include <SDL.h>
+#include <stdbool.h>
 
 typedef enum Action {
     ACTION_NONE,
@@ -24,6 +25,8 @@ typedef enum Action {
     ACTION_PAN_ACROSS,
     ACTION_PAN_DOWN,
     ACTION_FULL_SCREEN,
+    ACTION_NEXT_TILE,
+    ACTION_ENLARGE,
     ACTION_CONTROLS,
     ACTION_SELECT,
     ACTION_ENTER,
@@ -42,12 +45,5 @@ typedef struct Order {
 } Order;
 
 Order order_of(const SDL_Event *event);
-
-// Follows the pointer, and carries out what needs only the picture: zoom, pan and full screen.
-// `held` is what the button went down on. Returns whether to draw again.
-bool handle_viewing(const SDL_Event *event, Order order, Canvas *canvas, Viewport *viewport,
-                    Spot *held);
-
-void draw_help(Canvas *canvas);
 
 #endif

@@ -9,6 +9,7 @@
 
 // The grays are neutral, so that they do not tint the picture beside them.
 typedef uint32_t Ink; // 0xAARRGGBB
+#define INK_WELL 0xff060606U
 #define INK_BACKDROP 0xff0e0e0eU
 #define INK_SURFACE 0xff1b1b1bU
 #define INK_RAISED 0xff292929U
@@ -44,7 +45,7 @@ typedef struct Style {
 // What the pointer can work.
 typedef enum SpotKind {
     SPOT_NONE,
-    SPOT_PICTURE,
+    SPOT_PICTURE, // for these two, `index` is the stream
     SPOT_DIVIDER,
     SPOT_TIMELINE,
     SPOT_BUTTON, // `index` is its Action
@@ -74,6 +75,7 @@ typedef struct Stamp {
 typedef struct Canvas {
     SDL_Window *window;
     SDL_Renderer *renderer;
+    SDL_Texture *draft; // as large as the window, for what is clipped
     int width, height;
     float density; // pixels in a unit
     TTF_Font *fonts[FONT_COUNT];

@@ -1,6 +1,8 @@
 // What keys and the pointer do to a session.
 #include "session.h"
 
+#include "viewing.h"
+
 enum {
     SEEK_SECONDS = 5,
     LEAP_SECONDS = 60,
@@ -8,20 +10,13 @@ enum {
     SCROLL_STEP = 48,
 };
 
-static void seek_by(Transport *transport, int seconds)
-{
-    transport_seek(transport, transport_position_us(transport) + (int64_t)seconds * AV_TIME_BASE,
-                   false);
-}
-
 static void go_sideways(Session *session, Order order)
 {
-    Transport *transport = &session->transport;
     if (panel_selection(&session->panel) && !session->hides_controls)
         panel_adjust(&session->panel, order.amount, order.is_fine);
     else
-        seek_by(transport,
-                order.amount * (order.is_fine || transport->info->is_album ? 1 : SEEK_SECONDS));
+        grid_seek_by(&session->grid, order.amount * (order.is_fine ? 1 : SEEK_SECONDS),
+                     order.amount);
 }
 
 static void go_back(Session *session)
@@ -30,6 +25,8 @@ static void go_back(Session *session)
         session->shows_help = false;
     else if (panel_selection(&session->panel))
         panel_select(&session->panel, -1);
+    else if (session->grid.is_enlarged)
+        grid_toggle_enlarged(&session->grid);
     else if (canvas_is_full_screen(&session->canvas))
         canvas_toggle_full_screen(&session->canvas);
     else
@@ -43,40 +40,37 @@ static void toggle_view(Session *session, View view)
 
 static void save(Session *session)
 {
-    const Shot *shot = &session->transport.shot;
-    if (!shot->result)
-        return;
-    const char *picture = shot_take(shot)->picture;
-    snapshot_save(&session->snapshot, shot->result,
-                  picture ? picture : session->transport.info->name);
+    const Stream *stream = grid_selection(&session->grid);
+    if (stream->transport.shot.result)
+        snapshot_save(&session->snapshot, stream->transport.shot.result,
+                      stream_picture_name(stream));
 }
 
 static void carry_out(Session *session, Order order)
 {
-    Transport *transport = &session->transport;
+    Grid *grid = &session->grid;
     Panel *panel = &session->panel;
     switch (order.action) {
     case ACTION_PAUSE:
-        transport_toggle_pause(transport);
+        grid_toggle_pause(grid);
         break;
     case ACTION_STEP:
-        transport_step(transport, order.amount);
+        grid_step(grid, order.amount);
         break;
     case ACTION_SIDEWAYS:
         go_sideways(session, order);
         break;
     case ACTION_LEAP:
-        seek_by(transport,
-                order.amount * (transport->info->is_album ? LEAP_PICTURES : LEAP_SECONDS));
+        grid_seek_by(grid, order.amount * LEAP_SECONDS, order.amount * LEAP_PICTURES);
         break;
     case ACTION_LIMIT:
-        transport_seek(transport, order.amount > 0 ? INT64_MAX : 0, false);
+        grid_seek(grid, order.amount > 0 ? INT64_MAX : 0, false);
         break;
     case ACTION_LOOP:
-        transport->loops = !transport->loops;
+        grid_toggle_loop(grid);
         break;
     case ACTION_MUTE:
-        transport->speaker.is_muted = !transport->speaker.is_muted;
+        grid->wishes.is_muted = !grid->wishes.is_muted;
         break;
     case ACTION_SPLIT:
         toggle_view(session, VIEW_SPLIT);
@@ -92,6 +86,12 @@ static void carry_out(Session *session, Order order)
         break;
     case ACTION_FIGURES:
         session->shows_figures = !session->shows_figures;
+        break;
+    case ACTION_NEXT_TILE:
+        grid_select(grid, grid->selected + order.amount);
+        break;
+    case ACTION_ENLARGE:
+        grid_toggle_enlarged(grid);
         break;
     case ACTION_CONTROLS:
         session->hides_controls = !session->hides_controls;
@@ -148,10 +148,10 @@ static void drag(Session *session, Spot spot, bool is_over)
 {
     const int x = session->canvas.pointer.x - spot.area.x - GRIP;
     const double share = av_clipd((double)x / FFMAX(spot.area.w - 2 * GRIP, 1), 0, 1);
-    Transport *transport = &session->transport;
+    Grid *grid = &session->grid;
+    const int64_t duration_us = grid_selection(grid)->transport.info->duration_us;
     if (spot.kind == SPOT_TIMELINE)
-        transport_seek(transport, (int64_t)(share * (double)transport->info->duration_us),
-                       !is_over);
+        grid_seek(grid, (int64_t)(share * (double)duration_us), !is_over);
     else if (spot.kind == SPOT_SLIDER && !is_over)
         panel_slide(&session->panel, share);
 }
@@ -181,6 +181,29 @@ static void press(Session *session, const SDL_MouseButtonEvent *button)
         panel_enter(panel);
 }
 
+static bool is_on_tile(Spot spot)
+{
+    return spot.kind == SPOT_PICTURE || spot.kind == SPOT_DIVIDER;
+}
+
+// A click selects its tile. The wheel zooms the one under the pointer, and keys the selected one.
+static bool view_tile(Session *session, const SDL_Event *event, Order order)
+{
+    Grid *grid = &session->grid;
+    Canvas *canvas = &session->canvas;
+    const bool is_click = event->type == SDL_MOUSEBUTTONDOWN;
+    const Spot spot = canvas_spot_at(
+        canvas, is_click ? (SDL_Point){event->button.x, event->button.y} : canvas->pointer);
+    if (is_click && is_on_tile(spot))
+        grid_select(grid, spot.index);
+    const bool is_pointed = event->type == SDL_MOUSEWHEEL && is_on_tile(spot);
+    Viewport *viewport = &grid->streams[is_pointed ? spot.index : grid->selected].viewport;
+    const bool needs_drawing = handle_viewing(event, order, canvas, viewport, &session->held);
+    FOR_EACH_STREAM (stream, grid)
+        stream->viewport.split = viewport->split;
+    return needs_drawing;
+}
+
 void session_handle(Session *session, const SDL_Event *event)
 {
     Canvas *canvas = &session->canvas;
@@ -190,10 +213,11 @@ void session_handle(Session *session, const SDL_Event *event)
         session->needs_drawing = true;
         return;
     }
-    const Order order = order_of(event);
+    Order order = order_of(event);
+    if (is_double_click(event, canvas))
+        order.action = session->grid.count > 1 ? ACTION_ENLARGE : ACTION_FULL_SCREEN;
     const Spot held = session->held;
-    session->needs_drawing |=
-        handle_viewing(event, order, canvas, &session->viewport, &session->held);
+    session->needs_drawing |= view_tile(session, event, order);
     carry_out(session, order);
     if (event->type == SDL_MOUSEBUTTONDOWN) {
         press(session, &event->button);

@@ -6,8 +6,7 @@
 #include <libavutil/mem.h>
 
 enum {
-    MOST_BYTES = 1 << 30,
-    FEWEST_TAKES = 2,
+    FEWEST_TAKES = 2
 };
 
 static void free_take(void *opaque, uint8_t *data)
@@ -69,7 +68,7 @@ int history_read(History *history)
         return status;
     }
     const int bytes = av_image_get_buffer_size(frame->format, frame->width, frame->height, 1);
-    history->affordable = av_clip(MOST_BYTES / bytes, FEWEST_TAKES, HISTORY_LENGTH);
+    history->affordable = (int)av_clip64(history->most_bytes / bytes, FEWEST_TAKES, HISTORY_LENGTH);
     keep_newest(history, FFMIN(history->wanted, history->affordable) - 1);
     AVBufferRef *take = create_take(frame, burnish_reader_state(history->reader));
     if (!take)

@@ -23,6 +23,7 @@ typedef struct History {
     const BurnishObserver *observer;
     AVBufferRef *takes[HISTORY_LENGTH];
     int64_t first, end;
+    int64_t most_bytes;
     int wanted;              // how many to keep
     int affordable;          // how many fit in memory; 0 before the first
     bool has_start, has_end; // of the input

@@ -1,24 +1,27 @@
 #include "journal.h"
 
 #include <libavutil/avstring.h>
+#include <libavutil/bprint.h>
+#include <libavutil/mem.h>
 #include <libavutil/time.h>
-#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
 void tell(const BurnishObserver *observer, BurnishLevel level, const char *format, ...)
 {
-    char text[PATH_MAX + 256];
+    AVBPrint text;
+    av_bprint_init(&text, 0, AV_BPRINT_SIZE_UNLIMITED);
     va_list values;
     va_start(values, format);
-    vsnprintf(text, sizeof text, format, values);
+    av_vbprintf(&text, format, values);
     va_end(values);
     if (observer->message)
-        observer->message(observer->opaque, level, text);
+        observer->message(observer->opaque, level, text.str);
+    av_bprint_finalize(&text, NULL);
 }
 
-void journal_show(Journal *journal, Tone tone, bool stays, const char *format, ...)
+bool journal_show(Journal *journal, Tone tone, bool stays, const char *format, ...)
 {
     const int64_t lasts_us = (tone == TONE_PLAIN ? 2L : 5L) * AV_TIME_BASE;
     Notice notice = {.tone = tone,
@@ -28,8 +31,12 @@ void journal_show(Journal *journal, Tone tone, bool stays, const char *format, .
     vsnprintf(notice.text, sizeof notice.text, format, values);
     va_end(values);
     pthread_mutex_lock(&journal->lock);
+    const bool is_new = strcmp(journal->notice.text, notice.text) != 0;
     journal->notice = notice;
+    if (tone == TONE_ERROR)
+        journal->last_error = notice;
     pthread_mutex_unlock(&journal->lock);
+    return is_new;
 }
 
 Notice journal_notice(Journal *journal)
@@ -40,12 +47,25 @@ Notice journal_notice(Journal *journal)
     return av_gettime_relative() < notice.until_us ? notice : (Notice){0};
 }
 
+Notice journal_last_error(Journal *journal)
+{
+    pthread_mutex_lock(&journal->lock);
+    const Notice notice = journal->last_error;
+    pthread_mutex_unlock(&journal->lock);
+    return notice;
+}
+
 static void hear_message(void *opaque, BurnishLevel level, const char *text)
 {
     Journal *journal = opaque;
-    journal_show(journal, level == BURNISH_ERROR ? TONE_ERROR : TONE_WARNING, false, "%s", text);
-    if (journal->outer.message)
-        journal->outer.message(journal->outer.opaque, level, text);
+    char *safe = burnish_hide_credentials(text);
+    journal_show(journal, level == BURNISH_ERROR ? TONE_ERROR : TONE_WARNING, false, "%s",
+                 safe ? safe : "out of memory");
+    av_free(safe);
+    if (journal->subject && !strstr(text, journal->subject))
+        tell(&journal->outer, level, "%s: %s", journal->subject, text);
+    else
+        tell(&journal->outer, level, "%s", text);
 }
 
 // In the order of their first use. NULL if there is no room.
@@ -77,10 +97,11 @@ static void hear_span(void *opaque, const BurnishSpan *span)
     pthread_mutex_unlock(&journal->lock);
 }
 
-void journal_init(Journal *journal, const BurnishObserver *outer)
+void journal_init(Journal *journal, const BurnishObserver *outer, const char *subject)
 {
     *journal = (Journal){.observer = {hear_message, hear_span, journal},
                          .outer = *outer,
+                         .subject = subject,
                          .lock = PTHREAD_MUTEX_INITIALIZER};
 }
 

@@ -32,8 +32,9 @@ typedef struct StageTimes {
 typedef struct Journal {
     BurnishObserver observer; // give this to the library
     BurnishObserver outer;    // which hears everything too
+    const char *subject;      // if any, `outer` hears it named in each message
     pthread_mutex_t lock;
-    Notice notice;
+    Notice notice, last_error;
     StageTimes totals;
 } Journal;
 
@@ -47,12 +48,14 @@ static inline int tell_no_memory(const BurnishObserver *observer)
     return AVERROR(ENOMEM);
 }
 
-void journal_init(Journal *journal, const BurnishObserver *outer);
+void journal_init(Journal *journal, const BurnishObserver *outer, const char *subject);
 
-// For the window alone. It fades after a time that suits its tone, unless it `stays`.
-void journal_show(Journal *journal, Tone tone, bool stays, const char *format, ...)
+// For the window alone. It fades after a time that suits its tone, unless it `stays`. Returns false
+// if that text was there already.
+bool journal_show(Journal *journal, Tone tone, bool stays, const char *format, ...)
     av_printf_format(4, 5);
 Notice journal_notice(Journal *journal);
+Notice journal_last_error(Journal *journal);
 
 // The times since the last call, for each of that many frames read and filtered.
 StageTimes journal_take_times(Journal *journal, int64_t read, int64_t filtered);

@@ -14,17 +14,6 @@ enum {
     COUNTED_PIXELS = 1 << 18, // of a larger picture, an even sample
 };
 
-void format_time(char *text, size_t size, int64_t time_us, int64_t length_us)
-{
-    const int64_t hundredths = (time_us + 500) / 10000;
-    const int64_t minutes = hundredths / 6000;
-    const double seconds = (double)(hundredths % 6000) / 100;
-    if (FFMAX(time_us, length_us) >= 3600L * AV_TIME_BASE)
-        snprintf(text, size, "%" PRId64 ":%02d:%05.2f", minutes / 60, (int)(minutes % 60), seconds);
-    else
-        snprintf(text, size, "%d:%05.2f", (int)minutes, seconds);
-}
-
 static void draw_figure(Canvas *canvas, SDL_Rect *line, const char *name, const char *value)
 {
     canvas_text(canvas, line->x, line->y, (Style){INK_DIM, FONT_SMALL, .width = line->w - 64}, "%s",
@@ -107,15 +96,22 @@ void draw_histogram(Canvas *canvas, SDL_Rect area, const AVFrame *picture)
     SDL_SetRenderDrawBlendMode(canvas->renderer, SDL_BLENDMODE_BLEND);
 }
 
-void draw_notice(Canvas *canvas, SDL_Rect area, Tone tone, const char *text)
+int draw_notice(Canvas *canvas, SDL_Rect area, const Notice *notice)
 {
     static const Ink inks[] = {
         [TONE_PLAIN] = INK_TEXT, [TONE_WARNING] = INK_ACCENT, [TONE_ERROR] = INK_ALARM};
-    const Style style = {inks[tone], .width = av_clip(area.w - 4 * MARGIN, 1, 720), .wraps = true};
+    const char *text = notice->text;
+    if (!*text || SDL_RectEmpty(&area))
+        return 0;
+    const Style style = {inks[notice->tone], .width = av_clip(area.w - 4 * MARGIN, 1, 720),
+                         .wraps = true};
     const SDL_Point size = canvas_measure(canvas, style, text);
     SDL_Rect card = {.w = size.x + 2 * MARGIN, .h = size.y + 14};
     card.x = area.x + MARGIN;
     card.y = FFMAX(area.y + area.h - MARGIN - card.h, area.y);
+    SDL_RenderSetClipRect(canvas->renderer, &area);
     canvas_round(canvas, card, 8, INK_CARD);
     canvas_text(canvas, card.x + MARGIN, card.y + 7, style, "%s", text);
+    SDL_RenderSetClipRect(canvas->renderer, NULL);
+    return card.h + MARGIN;
 }

@@ -14,7 +14,7 @@ enum {
 bool panel_update(Panel *panel)
 {
     const bool is_first = !panel->rows.count;
-    if (!projector_take_rows(panel->projector, &panel->rows))
+    if (!grid_take_rows(panel->grid, &panel->rows))
         return false;
     for (int i = 0; i < BURNISH_MAX_FILTERS && is_first; i++)
         panel->is_folded[i] =
@@ -59,7 +59,7 @@ static void set_text(Panel *panel, Row *row, const char *text, int retry_step)
     Change change = {row->link, row->option, .retry_step = retry_step};
     av_strlcpy(change.value, text, sizeof change.value);
     av_strlcpy(row->info.text, text, sizeof row->info.text);
-    projector_change(panel->projector, &change);
+    grid_change(panel->grid, &change);
 }
 
 static void set_number(Panel *panel, Row *row, double number)

@@ -3,15 +3,15 @@
 #define BURNISH_PANEL_H
 
 #include "canvas.h"
-#include "projector.h"
+#include "grid.h"
 
 enum {
     PANEL_WIDTH = 300
 };
 
-// A change shows in its row at once, and goes to the projector.
+// A change shows in its row at once, and goes to every stream.
 typedef struct Panel {
-    Projector *projector;
+    Grid *grid;
     Rows rows;
     int selected; // -1 for none
     int scroll;
@@ -24,7 +24,7 @@ typedef struct Panel {
 
 void panel_draw(Panel *panel, Canvas *canvas, SDL_Rect area);
 
-// Takes up the projector's rows, and returns whether they are new.
+// Takes up the streams' rows, and returns whether they are new.
 bool panel_update(Panel *panel);
 
 bool panel_shows(const Panel *panel, int row);

@@ -1,148 +1,107 @@
+// The main thread's loop.
 #include "player.h"
 
 #include "session.h"
+#include "stem.h"
+#include "tiles.h"
 
-#include <libavutil/avstring.h>
 #include <libavutil/mem.h>
 #include <libavutil/time.h>
 #include <string.h>
 
 enum {
-    TALLY_US = 500000,    // between updates of the figures
-    PATIENCE_US = 400000, // before it says that it is at work
-    SLOW_TALLIES = 2,     // with drops, before it says so; one may be a compile
+    GATHERING_US = 500000, // that a grid's window waits to learn the size of its pictures
+    GRID_DRAW_US = 15000,  // between draws, or each stream's every frame would cost one
 };
 
-static void tally(Session *session, int64_t now_us)
+// One input's window takes its size, however long that is in coming.
+static bool may_open_window(const Session *session)
 {
-    const Transport *transport = &session->transport;
-    const ProjectorState *state = &transport->state;
-    const Tally last = session->tally;
-    const Tally now = session->tally = (Tally){now_us,
-                                               transport->shown,
-                                               state->read,
-                                               state->filtered,
-                                               transport->dropped + state->dropped,
-                                               state->lost};
-    Figures *figures = &session->figures;
-    const double fps = transport->is_paused ? 0
-                                            : (double)(now.shown - last.shown) * 1e6 /
-                                                  (double)(now_us - last.time_us);
-    session->needs_drawing |=
-        session->shows_figures && (fps != figures->fps || session->latency_count);
-    // Half a second holds few frames, so each count is blended with the last.
-    figures->fps = fps > 0 && figures->fps > 0 ? (fps + figures->fps) / 2 : fps;
-    figures->dropped = now.dropped;
-    if (session->latency_count) {
-        figures->latency_ms =
-            (double)session->latency_sum_us / 1e3 / (double)session->latency_count;
-        figures->stages = journal_take_times(&session->journal, now.read - last.read,
-                                             now.filtered - last.filtered);
-    }
-    session->latency_sum_us = session->latency_count = 0;
-    const bool is_slow =
-        now.dropped - now.lost > last.dropped - last.lost || transport->slowed_at_us > last.time_us;
-    if (now.shown > last.shown || transport->is_paused)
-        session->slow_tallies = is_slow && !transport->is_paused ? session->slow_tallies + 1 : 0;
-    if (session->slow_tallies >= SLOW_TALLIES && !session->has_warned_of_speed) {
-        tell(&session->journal.outer, BURNISH_WARNING,
-             "too slow for real time, so frames are dropped; `i` shows each stage's "
-             "time, and converting a file drops none");
-        session->has_warned_of_speed = true;
-    }
-}
-
-static Notice choose_notice(Session *session, int64_t now_us)
-{
-    const ProjectorState *state = &session->transport.state;
-    Notice notice = journal_notice(&session->journal);
-    if (state->is_waiting) {
-        notice.tone = TONE_WARNING;
-        snprintf(notice.text, sizeof notice.text, "Waiting for %s to return…",
-                 session->transport.info->name);
-    } else if (!*notice.text && state->busy_since_us &&
-               now_us > state->busy_since_us + PATIENCE_US) {
-        av_strlcpy(notice.text, "Working…", sizeof notice.text);
-    } else if (!*notice.text && session->slow_tallies >= SLOW_TALLIES) {
-        notice.tone = TONE_WARNING;
-        av_strlcpy(notice.text, "Too slow for real time: dropping frames", sizeof notice.text);
-    }
-    return notice;
-}
-
-static void note_latency(Session *session)
-{
-    const Transport *transport = &session->transport;
-    const int64_t arrival_us = shot_take(&transport->shot)->arrival_us;
-    session->latency_sum_us += arrival_us && !transport->shot.is_first
-                                   ? av_gettime_relative() - arrival_us
-                                   : transport->shot.latency_us;
-    session->latency_count++;
+    const Grid *grid = &session->grid;
+    return !grid_count(grid, STREAM_OPENING) ||
+           (grid->count > 1 && av_gettime_relative() > session->started_us + GATHERING_US);
 }
 
 static int open_window(Session *session)
 {
-    const ProjectorState *state = &session->transport.state;
-    const SDL_Point extra = {session->panel.rows.count ? PANEL_WIDTH : 0, BAR_HEIGHT};
+    const Grid *grid = &session->grid;
+    SDL_Point *picture = &session->tile_picture;
+    FOR_EACH_STREAM (stream, grid) {
+        const ProjectorState *state = &stream->transport.state;
+        if (state->width > picture->x)
+            *picture = (SDL_Point){state->width, state->height};
+    }
+    if (!picture->x)
+        *picture = (SDL_Point){640, 360};
     session->needs_drawing = true;
-    session->tally.time_us = av_gettime_relative();
-    return canvas_open(&session->canvas, (SDL_Point){state->width, state->height}, extra,
-                       &session->journal.observer);
+    SDL_Point extra = {session->has_chain ? PANEL_WIDTH : 0, BAR_HEIGHT};
+    const SDL_Point size = tiles_natural_size(grid->count, *picture, &extra);
+    return canvas_open(&session->canvas, size, extra, &session->journal.observer);
 }
 
-static void show(Session *session, bool has_new_shot)
+static void measure(Session *session)
+{
+    Grid *grid = &session->grid;
+    FOR_EACH_STREAM (stream, grid)
+        session->needs_drawing |= meter_update(&stream->meter, &stream->transport) &&
+                                  session->shows_figures && stream == grid_selection(grid);
+    if (!session->has_warned_of_speed && grid_count(grid, STREAM_SLOW)) {
+        tell(&session->journal.outer, BURNISH_WARNING,
+             "too slow for real time, so frames are dropped; `i` shows each stage's time, and "
+             "converting a file drops none");
+        session->has_warned_of_speed = true;
+    }
+}
+
+static void show(Session *session)
 {
     const int64_t now_us = av_gettime_relative();
-    if (now_us >= session->tally.time_us + TALLY_US)
-        tally(session, now_us);
-    const Notice notice = choose_notice(session, now_us);
+    const Notice notice = journal_notice(&session->journal);
     session->needs_drawing |= strcmp(notice.text, session->notice.text) != 0;
     session->notice = notice;
-    if (session->needs_drawing)
+    if (session->needs_drawing) {
+        if (now_us < session->next_draw_us)
+            return;
+        session->next_draw_us = session->grid.count > 1 ? now_us + GRID_DRAW_US : 0;
         session_draw(session);
-    if (has_new_shot)
-        note_latency(session);
+    }
+    measure(session);
 }
 
 static int update(Session *session)
 {
-    Transport *transport = &session->transport;
-    const int64_t shown = transport->shown;
-    projector_set_mode(transport->projector, transport->is_paused,
-                       session->holds_original || session->view != VIEW_RESULT);
-    // The window opens before the first shot is taken, as that starts the clock.
-    if (session->canvas.window)
-        session->needs_drawing |= transport_update(transport);
-    else
-        transport->state = projector_state(transport->projector);
+    Grid *grid = &session->grid;
+    grid->wishes.needs_originals = session->holds_original || session->view != VIEW_RESULT;
+    session->needs_drawing |= grid_update(grid, session->canvas.window);
     session->needs_drawing |= panel_update(&session->panel);
-    const ProjectorState *state = &transport->state;
-    if (state->failure)
-        return state->failure;
-    if (state->has_ended && !transport->shot.result) {
-        tell(&session->journal.observer, BURNISH_ERROR, "%s gives no frame to show",
-             transport->info->name);
-        return AVERROR(EINVAL);
-    }
+    session->quits |= grid_count(grid, STREAM_FAILED) == grid->count ||
+                      (!session->is_touched && grid_is_played_out(grid));
+    if (session->quits)
+        return 0;
     if (!session->canvas.window)
-        return state->width ? open_window(session) : 0;
-    session->quits |= transport->is_at_end && !session->is_touched && transport->shot.serial > 1;
-    show(session, transport->shown != shown);
+        return may_open_window(session) ? open_window(session) : 0;
+    show(session);
     return 0;
+}
+
+static int64_t idle_us(const Session *session)
+{
+    if (!session->canvas.window)
+        return INT64_MAX;
+    const int64_t grid_us = grid_idle_us(&session->grid);
+    const int64_t draw_us = session->next_draw_us - av_gettime_relative();
+    return session->needs_drawing ? FFMIN(draw_us, grid_us) : grid_us;
 }
 
 static int run(Session *session, const BurnishInputParams *input)
 {
-    Transport *transport = &session->transport;
     while (!session->quits) {
-        if (input->cancelled && input->cancelled(input->opaque))
-            return transport->info->is_live && transport->shown ? 0 : AVERROR_EXIT;
         const int status = update(session);
-        if (status < 0)
+        if (input->cancelled && input->cancelled(input->opaque))
+            return AVERROR_EXIT;
+        if (status < 0 || session->quits)
             return status;
-        const int64_t idle_us =
-            session->needs_drawing && session->canvas.window ? 0 : transport_idle_us(transport);
-        bell_wait(&session->bell, idle_us);
+        bell_wait(&session->bell, idle_us(session));
         for (SDL_Event event; SDL_PollEvent(&event);)
             if (session->canvas.window)
                 session_handle(session, &event);
@@ -150,47 +109,27 @@ static int run(Session *session, const BurnishInputParams *input)
     return 0;
 }
 
-static int play(Session *session, BurnishReader *reader, const PlayerParams *params,
-                PlayerOutcome *outcome)
+static int conclude(const Session *session, int status, PlayerOutcome *outcome)
 {
-    const BurnishInputInfo *info = burnish_reader_info(reader);
-    Journal *journal = &session->journal;
-    Transport *transport = &session->transport;
-    *transport = (Transport){
-        .info = info,
-        .journal = journal,
-        .clock = {.lock = PTHREAD_MUTEX_INITIALIZER},
-        .speaker = {.reader = info->has_sound ? reader : NULL,
-                    .clock = &transport->clock,
-                    .observer = &journal->observer},
-        .loops = params->loops,
-    };
-    transport->is_paused = params->starts_paused || !transport_can_play(transport);
-    session->snapshot.journal = journal;
-    int status = canvas_start(&journal->observer);
-    if (status >= 0)
-        status = projector_open(&transport->projector, reader, &params->engine, &transport->clock,
-                                journal, &session->bell);
-    session->panel = (Panel){transport->projector, .selected = -1};
-    if (status >= 0)
-        status = run(session, &params->input);
-
-    // A compile may still have to finish.
-    if (session->canvas.window)
-        SDL_HideWindow(session->canvas.window);
-    speaker_close(&transport->speaker);
-    projector_close(&transport->projector, &outcome->chain);
-    if (!transport->shown)
-        av_freep(&outcome->chain);
-    stem_of(info->name, outcome->stem, sizeof outcome->stem);
-    outcome->is_still = info->is_still;
-    outcome->is_album = info->is_album;
-    outcome->is_live = info->is_live;
-    snapshot_finish(&session->snapshot);
-    shot_free(&transport->shot);
-    viewport_uninit(&session->viewport);
-    av_free(session->panel.rows.items);
-    canvas_close(&session->canvas);
+    const Grid *grid = &session->grid;
+    const BurnishInputInfo *first = grid->streams->transport.info;
+    stem_of(first->name, outcome->stem, sizeof outcome->stem);
+    outcome->is_still = first->is_still;
+    outcome->is_album = first->is_album;
+    int failed = 0;
+    FOR_EACH_STREAM (stream, grid) {
+        const bool is_live = stream->transport.info->is_live;
+        outcome->has_live_input |= is_live;
+        // Cancelling is the normal end of a live input.
+        if (status == AVERROR_EXIT && is_live && stream->transport.shown)
+            status = 0;
+        if (stream->failure && stream->failure != AVERROR_EXIT) {
+            status = stream->failure;
+            failed++;
+        }
+    }
+    if (failed && grid->count > 1)
+        tell(&session->journal.outer, BURNISH_ERROR, "%d of %d inputs failed", failed, grid->count);
     return status;
 }
 
@@ -200,15 +139,26 @@ int player_run(const PlayerParams *params, PlayerOutcome *outcome)
     Session *session = av_mallocz(sizeof *session);
     if (!session)
         return tell_no_memory(&params->engine.observer);
+    Journal *journal = &session->journal;
     bell_init(&session->bell);
-    journal_init(&session->journal, &params->engine.observer);
-    const BurnishEngineParams decoding = {.device = params->engine.device,
-                                          .observer = session->journal.observer};
-    BurnishReader *reader = NULL;
-    int status = burnish_reader_open(&reader, &params->input, &decoding);
+    journal_init(journal, &params->engine.observer, NULL);
+    session->snapshot.journal = journal;
+    session->panel = (Panel){&session->grid, .selected = -1};
+    session->has_chain = params->engine.chain && *params->engine.chain;
+    int status = canvas_start(&journal->observer);
+    session->started_us = av_gettime_relative();
     if (status >= 0)
-        status = play(session, reader, params, outcome);
-    burnish_reader_close(&reader);
+        status = grid_open(&session->grid, params, journal, &session->bell);
+    if (status >= 0)
+        status = conclude(session, run(session, params->inputs), outcome);
+
+    // A compile may still have to finish.
+    if (session->canvas.window)
+        SDL_HideWindow(session->canvas.window);
+    outcome->chain = grid_close(&session->grid);
+    snapshot_finish(&session->snapshot);
+    av_free(session->panel.rows.items);
+    canvas_close(&session->canvas);
     av_free(session);
     return status;
 }

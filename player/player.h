@@ -5,19 +5,24 @@
 #include <burnish.h>
 
 typedef struct PlayerParams {
-    BurnishInputParams input;
+    const BurnishInputParams *inputs; // a tile for each; cancelling the first ends the player
+    int input_count;
+    BurnishDevice *const *devices; // ends with NULL; the inputs take them in turn
     BurnishEngineParams engine;
     bool starts_paused, loops;
 } PlayerParams;
 
 // What was seen, once a frame has been shown.
 typedef struct PlayerOutcome {
-    char *chain;    // as it was left, for av_free(); else NULL
-    char stem[200]; // for a file made from the input
-    bool is_still, is_album, is_live;
+    char *chain; // as it was left, for av_free(); else NULL
+    bool has_live_input;
+    // Of the first input.
+    char stem[200]; // for a file made from it
+    bool is_still, is_album;
 } PlayerOutcome;
 
-// Returns when the user closes it, or when a video ends that nobody has touched.
+// Returns when the user closes it, when every input has failed, or when the videos end and nobody
+// has touched them. It fails if an input did.
 int player_run(const PlayerParams *params, PlayerOutcome *outcome);
 
 // As burnish_convert(), and shows the results as far as there is time to spare.

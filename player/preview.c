@@ -1,9 +1,9 @@
 // `convert --preview`. The job runs on a thread, and never waits for the window.
 #include "player.h"
 
-#include "actions.h"
 #include "bell.h"
 #include "journal.h"
+#include "viewing.h"
 
 #include <inttypes.h>
 #include <libavutil/avstring.h>
@@ -159,7 +159,9 @@ static bool handle_events(Preview *preview, const BurnishProgress *progress)
 {
     bool needs_drawing = false;
     for (SDL_Event event; SDL_PollEvent(&event);) {
-        const Order order = order_of(&event);
+        Order order = order_of(&event);
+        if (is_double_click(&event, &preview->canvas))
+            order.action = ACTION_FULL_SCREEN;
         if (order.action == ACTION_QUIT)
             return false;
         needs_drawing |=

@@ -1,58 +1,17 @@
 #include "projector_private.h"
 
-#include <libavutil/avstring.h>
 #include <libavutil/mem.h>
 
-static void hear_chain(void *opaque, BurnishLevel level, const char *text)
-{
-    Projector *self = opaque;
-    Journal *journal = self->journal;
-    if (self->activity == TUNING) {
-        av_strlcpy(self->refusal, text, sizeof self->refusal);
-        return;
-    }
-    journal->observer.message(journal, level, text);
-    if (self->activity == RELOADING)
-        journal_show(journal, TONE_ERROR, true, "%s", text);
-}
-
-static void hear_span(void *opaque, const BurnishSpan *span)
-{
-    Journal *journal = ((Projector *)opaque)->journal;
-    journal->observer.span(journal, span);
-}
-
-static int open_engines(Projector *self, const BurnishInputInfo *info, BurnishEngineParams params)
-{
-    params.for_display = true;
-    params.frame_rate = info->frame_rate;
-    params.has_sound = info->has_sound;
-    params.observer = (BurnishObserver){hear_chain, hear_span, self};
-    // One frame is under way at a time, so more queues would only take memory.
-    params.queues = FFMAX(params.queues, 1);
-    const int status = burnish_engine_open(&self->engine, &params);
-    params.chain = NULL;
-    params.observer.span = NULL;
-    return status < 0 ? status : burnish_engine_open(&self->plain_engine, &params);
-}
-
-int projector_open(Projector **projector, BurnishReader *reader, const BurnishEngineParams *params,
-                   Clock *clock, Journal *journal, Bell *bell)
+int projector_open(Projector **projector, const ProjectorParams *params)
 {
     Projector *self = *projector = av_mallocz(sizeof *self);
     if (!self)
-        return tell_no_memory(&journal->observer);
-    self->journal = journal;
-    self->clock = clock;
-    self->bell = bell;
+        return tell_no_memory(&params->journal->observer);
+    self->params = *params;
     steady_cond_init(&self->signal);
     pthread_mutex_init(&self->lock, NULL);
-    const int status = open_engines(self, burnish_reader_info(reader), *params);
-    if (status < 0)
-        return status;
-    runner_init(&self->runner, reader, self->engine, &journal->observer);
     self->has_thread = pthread_create(&self->thread, NULL, projector_work, self) == 0;
-    return self->has_thread ? 0 : tell_no_memory(&journal->observer);
+    return self->has_thread ? 0 : tell_no_memory(&params->journal->observer);
 }
 
 static void signal_and_unlock(Projector *self)
@@ -61,20 +20,26 @@ static void signal_and_unlock(Projector *self)
     unlock(self);
 }
 
-void projector_close(Projector **projector, char **chain)
+void projector_stop(Projector *projector)
+{
+    if (!projector)
+        return;
+    lock(projector);
+    projector->is_over = true;
+    signal_and_unlock(projector);
+}
+
+char *projector_close(Projector **projector)
 {
     Projector *self = *projector;
     if (!self)
-        return;
-    lock(self);
-    self->quits = true;
-    signal_and_unlock(self);
-    if (self->has_thread) {
+        return NULL;
+    projector_stop(self);
+    if (self->has_thread)
         pthread_join(self->thread, NULL);
-        for (int i = 0; i < self->changes.count; i++)
-            change_apply(self->engine, &self->changes.items[i], NULL);
-        *chain = burnish_engine_chain(self->engine);
-    }
+    for (int i = 0; self->engine && i < self->changes.count; i++)
+        change_apply(self->engine, &self->changes.items[i], NULL);
+    char *chain = self->engine ? burnish_engine_chain(self->engine) : NULL;
     empty_queue(self);
     shot_free(&self->late);
     av_buffer_unref(&self->shown_take);
@@ -82,9 +47,11 @@ void projector_close(Projector **projector, char **chain)
     runner_uninit(&self->runner);
     burnish_engine_close(&self->engine);
     burnish_engine_close(&self->plain_engine);
+    burnish_reader_close(&self->reader);
     pthread_cond_destroy(&self->signal);
     pthread_mutex_destroy(&self->lock);
     av_freep(projector);
+    return chain;
 }
 
 int64_t projector_cue(Projector *projector, Cue cue)
@@ -163,10 +130,26 @@ bool projector_take_original(Projector *projector, Shot *shot)
     return is_made;
 }
 
+static bool is_settled(const Projector *projector)
+{
+    return !projector->changes.count && !projector->is_applying && !projector->is_reversing;
+}
+
+bool projector_take_reversal(Projector *projector, Change *change)
+{
+    lock(projector);
+    Changes *reversals = &projector->reversals;
+    const bool has_one = reversals->count && is_settled(projector);
+    if (has_one)
+        *change = reversals->items[--reversals->count];
+    unlock(projector);
+    return has_one;
+}
+
 bool projector_take_rows(Projector *projector, Rows *rows)
 {
     lock(projector);
-    const bool is_new = projector->has_rows && !projector->changes.count && !projector->is_applying;
+    const bool is_new = projector->has_rows && is_settled(projector);
     if (is_new)
         FFSWAP(Rows, projector->rows, *rows);
     projector->has_rows &= !is_new;

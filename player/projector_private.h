@@ -1,4 +1,5 @@
-// Shared by projector.c, which is the window's side, and projector_turn.c, which is the thread's.
+// Shared by projector.c, which is the window's side, and the thread's projector_start.c and
+// projector_turn.c.
 #ifndef BURNISH_PROJECTOR_PRIVATE_H
 #define BURNISH_PROJECTOR_PRIVATE_H
 
@@ -18,20 +19,22 @@ typedef enum Activity {
 } Activity;
 
 struct Projector {
-    Journal *journal;
-    Clock *clock;
-    Bell *bell;
+    ProjectorParams params;
     pthread_t thread;
     bool has_thread;
+    atomic_bool is_over; // it has been stopped, or has failed
 
     // The thread's own.
+    BurnishReader *reader;
     BurnishEngine *engine, *plain_engine;
     Runner runner;
     Changes applying, undo;
     int64_t proven_at; // the count of results from which `undo` is not needed
     int64_t running_request, reloaded_us, starved_since_us, reader_dropped;
     bool has_kernels;
-    bool is_stale;   // the results differ from what `convert` would give
+    bool is_stale; // the results differ from what `convert` would give
+    bool
+        has_stalled; // since the last shot, so the next ones are late through no fault of the chain
     bool is_in_pace; // the cue only renews the queue, and is not to be shown early
     _Atomic Activity activity;
     char refusal[256];
@@ -39,10 +42,11 @@ struct Projector {
     // The rest is under the lock.
     pthread_mutex_t lock;
     pthread_cond_t signal;
-    bool quits, is_paused, needs_originals, has_cue, has_rows, is_applying;
+    bool is_paused, needs_originals, has_cue, has_rows, is_applying;
     Cue cue;
     int64_t request;
-    Changes changes;
+    Changes changes, reversals;
+    bool is_reversing; // no frame has passed since the last reversal
     Rows rows;
     Shot queue[QUEUE_LENGTH];
     int count;
@@ -67,6 +71,9 @@ static inline void empty_queue(Projector *self)
     while (self->count)
         shot_free(&self->queue[--self->count]);
 }
+
+// Opens the reader and the engines, without the lock.
+int projector_start(Projector *self);
 
 void *projector_work(void *opaque);
 

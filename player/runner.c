@@ -42,11 +42,12 @@ static void drop_results(Runner *runner)
 }
 
 void runner_init(Runner *runner, BurnishReader *reader, BurnishEngine *engine,
-                 const BurnishObserver *observer)
+                 int64_t history_bytes, const BurnishObserver *observer)
 {
-    *runner = (Runner){.history = {reader, observer, .has_start = true},
-                       .engine = engine,
-                       .info = burnish_reader_info(reader)};
+    *runner =
+        (Runner){.history = {reader, observer, .most_bytes = history_bytes, .has_start = true},
+                 .engine = engine,
+                 .info = burnish_reader_info(reader)};
     runner_cue(runner, (Cue){.kind = CUE_NEWEST});
 }
 

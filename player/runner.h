@@ -47,7 +47,7 @@ typedef struct Runner {
 } Runner;
 
 void runner_init(Runner *runner, BurnishReader *reader, BurnishEngine *engine,
-                 const BurnishObserver *observer);
+                 int64_t history_bytes, const BurnishObserver *observer);
 void runner_uninit(Runner *runner);
 
 int runner_cue(Runner *runner, Cue cue);

@@ -16,7 +16,4 @@ typedef struct Snapshot {
 void snapshot_save(Snapshot *snapshot, const AVFrame *frame, const char *path);
 void snapshot_finish(Snapshot *snapshot);
 
-// A file name for what is made from `path`: its last part, without the extension.
-void stem_of(const char *path, char *stem, size_t size);
-
 #endif

@@ -39,6 +39,14 @@ static int64_t samples_early(Speaker *speaker, int64_t due_us)
     return av_rescale(early_us, BURNISH_SOUND_RATE, AV_TIME_BASE);
 }
 
+static void forget_if_jumped(Speaker *speaker)
+{
+    if (atomic_exchange(&speaker->has_jumped, false)) {
+        speaker->played = speaker->piece.count;
+        speaker->is_in_step = false;
+    }
+}
+
 static void fill(void *opaque, Uint8 *bytes, int size)
 {
     Speaker *speaker = opaque;
@@ -49,10 +57,7 @@ static void fill(void *opaque, Uint8 *bytes, int size)
     speaker->is_in_step &= now.is_running;
     if (!now.is_running)
         return;
-    if (atomic_exchange(&speaker->has_jumped, false)) {
-        speaker->played = speaker->piece.count;
-        speaker->is_in_step = false;
-    }
+    forget_if_jumped(speaker);
     int done = 0;
     while (done < count && has_samples(speaker)) {
         const int left = speaker->piece.count - speaker->played;
@@ -100,6 +105,17 @@ void speaker_open(Speaker *speaker)
     tell(speaker->observer, BURNISH_WARNING,
          "there is no sound device, so it plays without sound (%s)", SDL_GetError());
     speaker->reader = NULL;
+}
+
+void speaker_skip(Speaker *speaker)
+{
+    const ClockReading now = clock_read(speaker->clock);
+    if (!speaker->reader || !now.is_running)
+        return;
+    forget_if_jumped(speaker);
+    speaker->is_in_step = false;
+    while (has_samples(speaker) && speaker->piece.time_us < now.time_us)
+        speaker->played = speaker->piece.count;
 }
 
 void speaker_close(Speaker *speaker)

@@ -9,6 +9,15 @@ enum {
     LISTENING_US = 5000,  // between looks for the sound's end
 };
 
+void transport_init(Transport *transport, const BurnishInputInfo *unopened, Journal *journal)
+{
+    *transport =
+        (Transport){.info = unopened,
+                    .journal = journal,
+                    .clock = {.lock = PTHREAD_MUTEX_INITIALIZER},
+                    .speaker = {.clock = &transport->clock, .observer = &journal->observer}};
+}
+
 bool transport_can_play(const Transport *transport)
 {
     return !transport->info->is_still && !transport->info->is_album;
@@ -24,7 +33,7 @@ static void set_clock(Transport *transport, int64_t time_us)
 {
     const bool runs = !transport->is_paused && !transport->is_scrubbing && !transport->awaited &&
                       transport->shot.result;
-    if (runs)
+    if (runs && transport->wishes.is_heard)
         speaker_open(&transport->speaker);
     clock_set(&transport->clock, time_us, runs);
 }
@@ -66,25 +75,17 @@ static void pause_now(Transport *transport)
     set_clock(transport, clock_read(&transport->clock).time_us);
 }
 
-void transport_toggle_pause(Transport *transport)
+static void resume(Transport *transport)
 {
     const BurnishInputInfo *info = transport->info;
-    if (!transport_can_play(transport)) {
-        transport_step(transport, 1);
-    } else if (!transport->is_paused) {
-        pause_now(transport);
-    } else {
-        transport->is_paused = false;
-        transport->steps = 0;
-        if (info->is_live)
-            cue(transport, CUE_NEWEST, transport->shot.position_us);
-        else if (transport->state.has_ended && !transport->awaited && info->is_seekable)
-            transport_seek(transport, 0, false);
-        else if (transport->has_gone_back && info->has_sound && info->is_seekable)
-            transport_seek(transport, transport_position_us(transport), false);
-        else
-            set_clock(transport, clock_read(&transport->clock).time_us);
-    }
+    transport->is_paused = false;
+    transport->steps = 0;
+    if (info->is_live)
+        cue(transport, CUE_NEWEST, transport->shot.position_us);
+    else if (transport->has_gone_back && info->has_sound && info->is_seekable)
+        transport_seek(transport, transport_position_us(transport), false);
+    else
+        set_clock(transport, clock_read(&transport->clock).time_us);
 }
 
 void transport_step(Transport *transport, int direction)
@@ -161,7 +162,7 @@ static bool meet_end(Transport *transport)
     if (transport->is_paused || transport->is_scrubbing ||
         (!has_no_shot && time_left_us(transport, now) > 0))
         return has_no_shot;
-    if (transport->loops && transport->info->is_seekable && !has_no_shot) {
+    if (transport->wishes.loops && transport->info->is_seekable && !has_no_shot) {
         transport_seek(transport, 0, false);
     } else {
         pause_now(transport);
@@ -170,19 +171,59 @@ static bool meet_end(Transport *transport)
     return true;
 }
 
-bool transport_update(Transport *transport)
+static void take_state(Transport *transport)
 {
+    const bool was_open = transport->state.reader;
+    transport->state = projector_state(transport->projector);
+    BurnishReader *reader = transport->state.reader;
+    if (was_open || !reader)
+        return;
+    transport->info = burnish_reader_info(reader);
+    transport->speaker.reader = transport->info->has_sound ? reader : NULL;
+}
+
+static void follow(Transport *transport, const Wishes *wishes)
+{
+    transport->wishes = *wishes;
+    const bool pauses = wishes->is_paused || transport->is_at_end || !transport_can_play(transport);
+    if (pauses && !transport->is_paused)
+        pause_now(transport);
+    else if (!pauses && transport->is_paused)
+        resume(transport);
+    projector_set_mode(transport->projector, transport->is_paused, wishes->needs_originals);
+}
+
+static void tend_speaker(Transport *transport)
+{
+    Speaker *speaker = &transport->speaker;
+    speaker->is_muted = transport->wishes.is_muted;
+    if (!transport->wishes.is_heard) {
+        speaker_close(speaker);
+        speaker_skip(speaker);
+    } else if (clock_read(&transport->clock).is_running) {
+        speaker_open(speaker);
+    } else if (transport->is_paused &&
+               av_gettime_relative() > transport->paused_at_us + RESTING_US) {
+        speaker_close(speaker);
+    }
+}
+
+bool transport_update(Transport *transport, const Wishes *wishes)
+{
+    if (!wishes || !transport->state.reader) {
+        take_state(transport);
+        return false;
+    }
+    follow(transport, wishes);
     const ClockReading now = clock_read(&transport->clock);
     bool is_new = now.is_running ? play_on(transport, now.time_us) : step_on(transport);
     transport->shown += is_new;
     is_new |= projector_take_original(transport->projector, &transport->shot);
-    const ProjectorState before = transport->state;
-    transport->state = projector_state(transport->projector);
+    take_state(transport);
     if (transport->state.has_ended && transport->shot.result)
         is_new |= meet_end(transport);
-    if (transport->is_paused && av_gettime_relative() > transport->paused_at_us + RESTING_US)
-        speaker_close(&transport->speaker);
-    return is_new || before.is_waiting != transport->state.is_waiting;
+    tend_speaker(transport);
+    return is_new;
 }
 
 int64_t transport_idle_us(Transport *transport)

@@ -5,6 +5,11 @@
 #include "projector.h"
 #include "speaker.h"
 
+// What the user wants of it.
+typedef struct Wishes {
+    bool is_paused, loops, is_muted, is_heard, needs_originals;
+} Wishes;
+
 // For the main thread.
 typedef struct Transport {
     const BurnishInputInfo *info;
@@ -15,7 +20,8 @@ typedef struct Transport {
     ProjectorState state;
     Shot shot;
 
-    bool is_paused, loops;
+    Wishes wishes;
+    bool is_paused;     // also at its end, and if it cannot play
     bool is_scrubbing;  // the clock waits until the drag is over
     bool is_at_end;     // it has played its last shot out
     bool has_gone_back; // by steps, so the sound is ahead
@@ -28,8 +34,12 @@ typedef struct Transport {
     int64_t slowed_at_us; // when the clock last had to wait for the decoder
 } Transport;
 
-// Takes the shots that are due, and returns whether there is something new to draw.
-bool transport_update(Transport *transport);
+// `unopened` is its info until the projector, which the caller adds, has opened the input.
+void transport_init(Transport *transport, const BurnishInputInfo *unopened, Journal *journal);
+
+// Follows the wishes and takes the shots that are due; without any it only takes the projector's
+// state. Returns whether there is something new to draw.
+bool transport_update(Transport *transport, const Wishes *wishes);
 
 // How long nothing needs doing, unless the projector says so.
 int64_t transport_idle_us(Transport *transport);
@@ -38,7 +48,6 @@ int64_t transport_idle_us(Transport *transport);
 bool transport_can_play(const Transport *transport);
 int64_t transport_position_us(const Transport *transport); // from the input's start
 
-void transport_toggle_pause(Transport *transport);
 void transport_step(Transport *transport, int direction);
 void transport_seek(Transport *transport, int64_t position_us, bool is_scrubbing);
 

@@ -12,10 +12,18 @@ static void append(Changes *changes, const Change *change)
     changes->items[changes->count++] = *change;
 }
 
+void changes_forget_row(Changes *changes, const Change *change)
+{
+    int kept = 0;
+    for (const Change *item = changes->items; item < changes->items + changes->count; item++)
+        if (item->link != change->link || item->option != change->option)
+            changes->items[kept++] = *item;
+    changes->count = kept;
+}
+
 void changes_add(Changes *changes, const Change *change)
 {
-    const Change *last = changes->count ? &changes->items[changes->count - 1] : NULL;
-    changes->count -= last && last->link == change->link && last->option == change->option;
+    changes_forget_row(changes, change);
     append(changes, change);
 }
 

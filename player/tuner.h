@@ -33,8 +33,9 @@ typedef struct Changes {
     int count;
 } Changes;
 
-// Replaces the last change if it is to the same row. A full list loses its oldest.
+// In place of any earlier one to the same row. A full list loses its oldest.
 void changes_add(Changes *changes, const Change *change);
+void changes_forget_row(Changes *changes, const Change *change);
 
 bool rows_read(Rows *rows, const BurnishEngine *engine);
 

@@ -2,10 +2,6 @@
 
 #include <math.h>
 
-enum {
-    DIFFERENCE_GAIN = 8
-};
-
 static double limit_pan(double pan, double size, int room)
 {
     const double most = fmax(size - room, 0) / size / 2;
@@ -42,41 +38,6 @@ static Place place_original(Place result, const AVFrame *original)
                    result.y - floor((height - result.height) / 2), width, height};
 }
 
-static void subtract_row(uint8_t *restrict target, const uint8_t *a, const uint8_t *b, int size)
-{
-    for (int i = 0; i < size; i++) {
-        const uint8_t distance = (uint8_t)(FFMAX(a[i], b[i]) - FFMIN(a[i], b[i]));
-        target[i] = (uint8_t)FFMIN(distance * DIFFERENCE_GAIN, UINT8_MAX);
-    }
-}
-
-// NULL if the two differ in size.
-static const AVFrame *difference_of(Viewport *viewport, const Shot *shot)
-{
-    const AVFrame *result = shot->result;
-    AVFrame *frame = viewport->difference;
-    if (shot->original->width != result->width || shot->original->height != result->height)
-        return NULL;
-    if (!frame || frame->width != result->width || frame->height != result->height) {
-        av_frame_free(&viewport->difference);
-        if (!(frame = viewport->difference = av_frame_alloc()))
-            return NULL;
-        frame->format = AV_PIX_FMT_BGR0;
-        frame->width = result->width;
-        frame->height = result->height;
-        if (av_frame_get_buffer(frame, 0) < 0)
-            av_frame_free(&viewport->difference);
-        viewport->difference_serial = 0;
-    }
-    for (int y = 0;
-         viewport->difference && viewport->difference_serial != shot->serial && y < frame->height;
-         y++)
-        subtract_row(frame->data[0] + (ptrdiff_t)y * frame->linesize[0], pixel_at(result, 0, y),
-                     pixel_at(shot->original, 0, y), 4 * frame->width);
-    viewport->difference_serial = shot->serial;
-    return viewport->difference;
-}
-
 static void draw_label(Canvas *canvas, int x, int top, Align align, int room, const char *text)
 {
     const Style style = {.ink = INK_TEXT, .font = FONT_SMALL, .align = ALIGN_CENTRE};
@@ -88,33 +49,13 @@ static void draw_label(Canvas *canvas, int x, int top, Align align, int room, co
     canvas_text(canvas, area.x + width / 2, area.y + 11, style, "%s", text);
 }
 
-// A clipping rectangle would do, but SDL's software renderer shifts what it scales through one.
-static bool begin_left_side(Viewport *viewport, Canvas *canvas)
-{
-    SDL_Point wanted = {0};
-    SDL_GetRendererOutputSize(canvas->renderer, &wanted.x, &wanted.y);
-    texture_resize(&viewport->left_side, canvas, SDL_TEXTUREACCESS_TARGET, wanted.x, wanted.y);
-    if (!viewport->left_side || SDL_SetRenderTarget(canvas->renderer, viewport->left_side) < 0)
-        return false;
-    canvas_clear(canvas);
-    return true;
-}
-
-static void end_left_side(Viewport *viewport, Canvas *canvas)
+static void draw_divider(const Viewport *viewport, Canvas *canvas, int width)
 {
     const SDL_Rect visible = viewport->visible;
-    const int width = (int)lround(visible.w * (viewport->split + 0.5));
     const int x = visible.x + width;
     const int middle = visible.y + visible.h / 2;
-    const double density = canvas->density;
-    SDL_SetRenderTarget(canvas->renderer, NULL);
-    if (width > 0)
-        SDL_RenderCopy(canvas->renderer, viewport->left_side,
-                       &(SDL_Rect){(int)(visible.x * density), (int)(visible.y * density),
-                                   (int)(width * density), (int)(visible.h * density)},
-                       &(SDL_Rect){visible.x, visible.y, width, visible.h});
-    const bool is_hovered =
-        canvas_spot(canvas, SPOT_DIVIDER, 0, (SDL_Rect){x - 12, visible.y, 24, visible.h});
+    const bool is_hovered = canvas_spot(canvas, SPOT_DIVIDER, viewport->index,
+                                        (SDL_Rect){x - 12, visible.y, 24, visible.h});
     const Ink ink = is_hovered ? INK_ACCENT : INK_TEXT;
     canvas_fill(canvas, (SDL_Rect){x - 1, visible.y, 2, visible.h}, ink);
     canvas_round(canvas, (SDL_Rect){x - 7, middle - 17, 14, 34}, 7, ink);
@@ -128,32 +69,33 @@ void viewport_draw(Viewport *viewport, Canvas *canvas, SDL_Rect area, const Shot
                    bool is_standing)
 {
     viewport->area = area;
-    canvas_spot(canvas, SPOT_PICTURE, 0, area);
+    canvas_spot(canvas, SPOT_PICTURE, viewport->index, area);
     if (!shot->result || SDL_RectEmpty(&area))
         return;
     place_result(viewport, shot->result, canvas->density);
     view = shot->original ? view : VIEW_RESULT;
-    const AVFrame *difference = view == VIEW_DIFFERENCE ? difference_of(viewport, shot) : NULL;
+    Picture picture = {shot->result, NULL, shot->serial, is_standing};
+    const bool subtracts = view == VIEW_DIFFERENCE &&
+                           shot->original->width == shot->result->width &&
+                           shot->original->height == shot->result->height;
+    picture.subtracted = subtracts ? shot->original : NULL;
+    SDL_Rect clip = viewport->visible;
     if (view != VIEW_ORIGINAL)
-        layer_draw(&viewport->layers[difference ? VIEW_DIFFERENCE : VIEW_RESULT], canvas,
-                   difference ? difference : shot->result, shot->serial, viewport->place, area,
-                   is_standing);
-    const bool is_split = view == VIEW_SPLIT && begin_left_side(viewport, canvas);
-    if (is_split || view == VIEW_ORIGINAL)
-        layer_draw(&viewport->layers[VIEW_ORIGINAL], canvas, shot->original, shot->serial,
-                   place_original(viewport->place, shot->original), area, is_standing);
-    if (is_split)
-        end_left_side(viewport, canvas);
+        layer_draw(&viewport->layers[subtracts ? VIEW_DIFFERENCE : VIEW_RESULT], canvas, picture,
+                   viewport->place, area, clip);
+    if (view == VIEW_SPLIT)
+        clip.w = (int)lround(clip.w * (viewport->split + 0.5));
+    picture.frame = shot->original;
+    if (view == VIEW_SPLIT || view == VIEW_ORIGINAL)
+        layer_draw(&viewport->layers[VIEW_ORIGINAL], canvas, picture,
+                   place_original(viewport->place, shot->original), area, clip);
+    if (view == VIEW_SPLIT)
+        draw_divider(viewport, canvas, clip.w);
     const char *label = view == VIEW_ORIGINAL ? "Original" : NULL;
     if (view == VIEW_DIFFERENCE)
-        label = difference ? "Difference × 8" : "No difference to show: the chain changes the size";
+        label = subtracts ? "Difference × 8" : "No difference to show: the chain changes the size";
     if (label)
         draw_label(canvas, area.x + area.w / 2, viewport->visible.y, ALIGN_CENTRE, area.w, label);
-}
-
-void viewport_uninit(Viewport *viewport)
-{
-    av_frame_free(&viewport->difference);
 }
 
 void viewport_zoom_to(Viewport *viewport, double zoom, SDL_Point point)

@@ -14,6 +14,7 @@ typedef enum View {
 
 // Its textures go with the canvas.
 typedef struct Viewport {
+    int index;           // of its spots
     double zoom;         // the screen's pixels for one row of the picture; 0 fits it in
     double pan_x, pan_y; // of its centre from the area's, as shares of its size
     double split;        // the divider from the centre, as a share of what is in view
@@ -24,14 +25,10 @@ typedef struct Viewport {
     double scale, fit; // zooms
 
     Layer layers[VIEW_ORIGINAL + 1];
-    SDL_Texture *left_side;
-    AVFrame *difference;
-    int64_t difference_serial;
 } Viewport;
 
 void viewport_draw(Viewport *viewport, Canvas *canvas, SDL_Rect area, const Shot *shot, View view,
                    bool is_standing);
-void viewport_uninit(Viewport *viewport);
 
 // The point stays where it is; if it is outside the area, the centre does.
 void viewport_zoom_to(Viewport *viewport, double zoom, SDL_Point point);

@@ -1,5 +1,6 @@
 #include "commands.h"
 #include "job.h"
+#include "messages.h"
 #include "player.h"
 
 #include <libavformat/avformat.h>
@@ -7,6 +8,7 @@
 #include <libavutil/bprint.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 // For a POSIX shell.
 static void add_word(AVBPrint *line, const char *word)
@@ -36,7 +38,7 @@ static void add_output(AVBPrint *line, const char *input, const PlayerOutcome *o
     const char *ending = outcome->is_still ? ".png" : ".mkv";
     if (outcome->is_album)
         ending = "/";
-    else if (av_match_ext(input, kept) && !outcome->is_live)
+    else if (av_match_ext(input, kept) && !outcome->has_live_input)
         ending = strrchr(input, '.');
     char name[sizeof outcome->stem + 32];
     snprintf(name, sizeof name, "%s-burnished%s", outcome->stem, ending);
@@ -44,7 +46,13 @@ static void add_output(AVBPrint *line, const char *input, const PlayerOutcome *o
     add_word(line, name);
 }
 
-static void print_command(const Arguments *arguments, const PlayerOutcome *outcome)
+static void add_output_folder(AVBPrint *line, const PlayerOutcome *outcome)
+{
+    // The files keep their inputs' names, and a camera's tells no container.
+    av_bprintf(line, "%s -o burnished/", outcome->has_live_input ? " -f matroska" : "");
+}
+
+static void print_command(const Arguments *arguments, bool is_grid, const PlayerOutcome *outcome)
 {
     AVBPrint line;
     av_bprint_init(&line, 0, AV_BPRINT_SIZE_UNLIMITED);
@@ -57,10 +65,60 @@ static void print_command(const Arguments *arguments, const PlayerOutcome *outco
         add_word(&line, "-vf");
         add_word(&line, outcome->chain);
     }
-    add_output(&line, arguments->operands[0], outcome);
+    if (is_grid)
+        add_output_folder(&line, outcome);
+    else
+        add_output(&line, arguments->operands[0], outcome);
     if (av_bprint_is_complete(&line))
         puts(line.str);
     av_bprint_finalize(&line, NULL);
+}
+
+static bool names_pictures(const char *path)
+{
+    struct stat about;
+    if (stat(path, &about) == 0 && S_ISDIR(about.st_mode))
+        return true;
+    return !strstr(path, "://") &&
+           (av_match_ext(path, av_guess_format("image2", NULL, NULL)->extensions) ||
+            av_match_ext(path, "webp,gif"));
+}
+
+// Pictures alone are one input: an album, or a clip. Returns how many inputs there are.
+static int list_inputs(const Arguments *arguments, BurnishInputParams *inputs)
+{
+    bool are_pictures = true;
+    for (int i = 0; i < arguments->operand_count; i++) {
+        are_pictures &= names_pictures(arguments->operands[i]);
+        inputs[i] = arguments->input;
+        inputs[i].path = arguments->operands[i];
+        inputs[i].more_paths = NULL;
+    }
+    if (are_pictures)
+        inputs[0] = arguments->input;
+    return are_pictures ? 1 : arguments->operand_count;
+}
+
+static int play(const Arguments *arguments, BurnishDevice *const *devices)
+{
+    BurnishInputParams *inputs = av_calloc((size_t)arguments->operand_count, sizeof *inputs);
+    if (!inputs) {
+        print_error("out of memory");
+        return AVERROR(ENOMEM);
+    }
+    const PlayerParams params = {inputs,
+                                 list_inputs(arguments, inputs),
+                                 devices,
+                                 arguments->engine,
+                                 arguments->paused,
+                                 arguments->loop};
+    PlayerOutcome outcome;
+    const int status = player_run(&params, &outcome);
+    if (outcome.chain)
+        print_command(arguments, params.input_count > 1, &outcome);
+    av_free(outcome.chain);
+    av_free(inputs);
+    return status;
 }
 
 int run_play(Arguments *arguments)
@@ -71,12 +129,5 @@ int run_play(Arguments *arguments)
     if (failure)
         return failure;
     job_catch_interrupts(&job);
-    PlayerOutcome outcome;
-    const int status = player_run(
-        &(PlayerParams){arguments->input, arguments->engine, arguments->paused, arguments->loop},
-        &outcome);
-    if (outcome.chain)
-        print_command(arguments, &outcome);
-    av_free(outcome.chain);
-    return job_finish(&job, status);
+    return job_finish(&job, play(arguments, job.devices));
 }

@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 """Measures the player on a virtual display: its sound against its picture, its use of the processor
-while paused, a camera's delay, and what --preview costs an encode.
+while paused, a camera's delay, what a grid costs, and what --preview costs an encode.
 
 It needs Xvfb, xdotool and PulseAudio.
 """
@@ -29,7 +29,7 @@ WIDTH, HEIGHT = 1280, 720  # of the display
 # Each second begins with a flash and a beep.
 FLASHES = "color=s=640x360:r=30:d=60,negate=enable='lt(mod(n,30),6)'"
 BEEPS = f"aevalsrc='lt(mod(t,1),0.2)*cos(2*PI*1000*t)/2':s={RATE}:d=60"
-SECTIONS = ["sync", "idle", "live", "preview"]
+SECTIONS = ["sync", "idle", "live", "grid", "preview"]
 
 
 @contextmanager
@@ -113,8 +113,8 @@ def measure_sync(report: Report, host: Host, screen: Screen, clip: Path, count: 
             report.row([case, str(count), *(f"{delay:+.0f}" for delay in figures)], delays=delays)
 
 
-def cpu_seconds(pid: int) -> float:
-    threads = Path(f"/proc/{pid}/task").glob("*/schedstat")
+def cpu_seconds(pid: int, thread_id: int | str = "*") -> float:
+    threads = Path(f"/proc/{pid}/task").glob(f"{thread_id}/schedstat")
     return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
 
 
@@ -126,9 +126,7 @@ def measure_idle(report: Report, host: Host, screen: Screen, clip: Path) -> None
             while screen.rgb[HEIGHT // 2, WIDTH // 3, 1] == 14:  # no picture yet
                 time.sleep(0.01)
             screen.xdotool("key", "s", "h", "i", "sleep", 1, "key", "space", "sleep", 3)
-            before = cpu_seconds(player.pid)
-            time.sleep(seconds)
-            share = (cpu_seconds(player.pid) - before) / seconds
+            share = loads(player.pid, seconds)[1]
         report.row([chain.replace(f"{ROOT}/", ""), f"{share:.2%}"], share=share)
 
 
@@ -152,6 +150,31 @@ def measure_live(report: Report, host: Host, screen: Screen) -> None:
                     ages.append(1000 * capture_age(picture))
         report.row([name, f"{statistics.median(ages):.0f}", f"{max(ages):.0f}"], ages=ages)
     del screen.environment["LD_PRELOAD"]
+
+
+def loads(pid: int, seconds: float) -> tuple[float, float]:
+    """The shares of a core that the main thread and the whole process take."""
+    before = cpu_seconds(pid, pid), cpu_seconds(pid)
+    time.sleep(seconds)
+    return (cpu_seconds(pid, pid) - before[0]) / seconds, (cpu_seconds(pid) - before[1]) / seconds
+
+
+def measure_grid(report: Report, host: Host, screen: Screen) -> None:
+    clip = host.folder / "slow.mp4"
+    source = "testsrc2=s=1920x1080:r=1:d=40"
+    host.ffmpeg("-f", "lavfi", "-i", source, "-preset", "ultrafast", "-crf", 35, clip)
+    title = "Inputs of 1080p at 1 fps, with no chain: shares of one core, and peak memory."
+    report.table("grid", title, ["inputs", "window's thread", "all threads", "paused", "MiB"])
+    for count in 16, 32:
+        with playing(host, screen, *[clip] * count) as player:
+            time.sleep(8)
+            own, whole = loads(player.pid, 10)
+            screen.xdotool("key", "space", "sleep", 6)
+            paused = loads(player.pid, 3)[1]
+            status = Path(f"/proc/{player.pid}/status").read_text()
+        memory = int(status.split("VmHWM:")[1].split()[0]) // 1024
+        shares = [own, whole, paused]
+        report.row([str(count), *(f"{share:.1%}" for share in shares), str(memory)], shares=shares)
 
 
 def measure_preview(report: Report, host: Host, screen: Screen, frames: int, runs: int) -> None:
@@ -199,6 +222,8 @@ def main() -> int:
             measure_idle(report, host, screen, clip)
         if "live" in arguments.only:
             measure_live(report, host, screen)
+        if "grid" in arguments.only:
+            measure_grid(report, host, screen)
         if "preview" in arguments.only:
             measure_preview(report, host, screen, arguments.frames, arguments.runs)
     return 0

@@ -15,16 +15,14 @@ from tools import BURNISH, PICTURE, burnish, ffmpeg, frames, pixels, refused
 from window import (
     ACCENT,
     ALARM,
-    HEADING,
     HEIGHT,
     LIVE_LAMP,
-    OPTION,
     SLIDER,
     TIMELINE,
     TIMELINE_Y,
     WIDTH,
     capture_age,
-    open_screen,
+    option_y,
     window,
 )
 
@@ -41,13 +39,6 @@ float4 filter(Frame frame, int x, int y)
 
 
 @pytest.fixture(scope="module")
-def screen(tmp_path_factory):
-    opened = open_screen(tmp_path_factory.mktemp("screen"))
-    yield opened
-    opened.close()
-
-
-@pytest.fixture(scope="module")
 def counting(tmp_path_factory):
     """Lossless, with sound, and with key frames far enough apart that a seek must decode."""
     path = tmp_path_factory.mktemp("clip") / "count.mkv"
@@ -58,10 +49,6 @@ def counting(tmp_path_factory):
 
 def save_picture(path, array):
     Image.fromarray(np.asarray(array, np.uint8)).save(path)
-
-
-def option_y(index):
-    return HEADING + OPTION * index + OPTION // 2
 
 
 @pytest.mark.parametrize("full", [False, True])

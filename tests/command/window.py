@@ -25,6 +25,10 @@ def open_screen(folder):
     return Screen(WIDTH + PANEL, HEIGHT + BAR + 40, folder)
 
 
+def option_y(index):
+    return HEADING + OPTION * index + OPTION // 2
+
+
 class Window:
     def __init__(self, screen, process, log):
         self.screen, self.process, self.log = screen, process, log
