@@ -69,18 +69,10 @@ static int check_script(const Chain *chain, const Link *sender, const char *text
     return status;
 }
 
-// Each option has a long name and a short one.
-static const char *given_value(const Link *link, const char *name, const char *letter)
-{
-    const AVDictionaryEntry *entry = av_dict_get(link->given, name, NULL, 0);
-    entry = entry ? entry : av_dict_get(link->given, letter, NULL, 0);
-    return entry ? entry->value : NULL;
-}
-
 static int check_sender(const Chain *chain, const Link *sender, const BurnishObserver *observer)
 {
-    const char *path = given_value(sender, "filename", "f");
-    const char *commands = given_value(sender, "commands", "c");
+    const char *path = link_given(sender, "filename");
+    const char *commands = link_given(sender, "commands");
     if (!path)
         return commands ? check_script(chain, sender, commands, observer) : 0;
     uint8_t *bytes = NULL;

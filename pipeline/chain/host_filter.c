@@ -162,10 +162,9 @@ bool host_filter_describe(const Link *link, const AVOption *option, BurnishOptio
 {
     AVFilterGraph *graph = NULL;
     AVFilterContext *instance = create_instance(link->host, &graph);
-    const AVDictionaryEntry *given =
-        av_dict_get(link->given, option->name, NULL, AV_DICT_MATCH_CASE);
+    const char *given = link_given(link, option->name);
     if (instance && given)
-        av_opt_set(instance->priv, given->key, given->value, 0);
+        av_opt_set(instance->priv, option->name, given, 0);
     if (instance)
         option_describe(instance->priv, option, info);
     avfilter_graph_free(&graph);

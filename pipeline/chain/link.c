@@ -52,6 +52,12 @@ const char *link_name(const Link *link)
     return link->host ? link->host->name : link->filter->name;
 }
 
+const char *link_given(const Link *link, const char *option)
+{
+    const AVDictionaryEntry *entry = av_dict_get(link->given, option, NULL, AV_DICT_MATCH_CASE);
+    return entry ? entry->value : NULL;
+}
+
 static const AVOption *table_of(const Link *link)
 {
     return link->host ? host_filter_options(link->host) : link->filter->options;
@@ -68,8 +74,8 @@ const char *link_table_path(const Link *link)
     const AVOption *option = table_option(link);
     if (!option)
         return NULL;
-    const AVDictionaryEntry *given = av_dict_get(link->given, option->name, NULL, 0);
-    const char *path = given ? given->value : option->default_val.str;
+    const char *given = link_given(link, option->name);
+    const char *path = given ? given : option->default_val.str;
     return path && *path ? path : NULL;
 }
 

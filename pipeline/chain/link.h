@@ -36,6 +36,9 @@ void link_uninit(Link *link);
 
 const char *link_name(const Link *link);
 
+// The option's value as the user spelled it; NULL at its default. An alias does not find it.
+const char *link_given(const Link *link, const char *option);
+
 // Reads options such as "2:planes=1".
 int link_parse(Link *link, const char *text, const BurnishObserver *observer);
 

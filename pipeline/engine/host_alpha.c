@@ -75,8 +75,8 @@ static bool is_dropped_after(const GraphPlan *plan, int index)
 {
     while (++index < plan->count) {
         const Link *link = plan->links[index];
-        const AVDictionaryEntry *name = av_dict_get(link->given, "pix_fmts", NULL, 0);
-        const enum AVPixelFormat format = name ? av_get_pix_fmt(name->value) : AV_PIX_FMT_NONE;
+        const char *name = link_given(link, "pix_fmts");
+        const enum AVPixelFormat format = name ? av_get_pix_fmt(name) : AV_PIX_FMT_NONE;
         if (!strcmp(link_name(link), "format") && format != AV_PIX_FMT_NONE && !has_alpha(format))
             return true;
     }

@@ -52,8 +52,7 @@ void colour_settle_result(AVFrame *frame, enum AVColorTransferCharacteristic inp
 
 static const char *scaler_option(const Link *link, const char *name)
 {
-    const AVDictionaryEntry *entry = av_dict_get(link->given, name, NULL, 0);
-    return entry && !strcmp(link_name(link), "scale") ? entry->value : NULL;
+    return !strcmp(link_name(link), "scale") ? link_given(link, name) : NULL;
 }
 
 static bool chooses_colours(const Link *link, const AVFilterContext *filter)

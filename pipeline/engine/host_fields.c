@@ -16,11 +16,6 @@
     "separatefields,setfield,setparams,il"
 #define FIELD_ORDERERS "fieldorder,phase,idet"
 
-static bool is_given(const Link *link, const char *option)
-{
-    return av_dict_get(link->given, option, NULL, 0) != NULL;
-}
-
 const Link *fields_find_blender(const GraphPlan *plan, const HostGraph *graph)
 {
     if (frame_field_order(plan->frame) == AV_FIELD_PROGRESSIVE)
@@ -29,7 +24,7 @@ const Link *fields_find_blender(const GraphPlan *plan, const HostGraph *graph)
          i++) {
         const AVFilterContext *filter = host_graph_filter(graph, plan, i);
         if (av_match_name(link_name(plan->links[i]), SCALERS) &&
-            filter->inputs[0]->h != filter->outputs[0]->h && !is_given(plan->links[i], "interl"))
+            filter->inputs[0]->h != filter->outputs[0]->h && !link_given(plan->links[i], "interl"))
             return plan->links[i];
     }
     return NULL;
@@ -70,13 +65,13 @@ static FieldSwaps swaps_of(const Link *link, const AVFilterContext *filter)
     const int shift = av_pix_fmt_desc_get(filter->inputs[0]->format)->log2_chroma_h;
     bool luma = false;
     bool chroma = false;
-    if (!strcmp(link_name(link), "vflip") && !is_given(link, ENABLE_OPTION)) {
+    if (!strcmp(link_name(link), "vflip") && !link_given(link, ENABLE_OPTION)) {
         luma = height % 2 == 0;
         chroma = AV_CEIL_RSHIFT(height, shift) % 2 == 0;
     } else if (av_match_name(link_name(link), "crop,pad")) {
         const int lines = lines_moved(link, filter);
         // Unless told otherwise, both move by whole lines of chroma.
-        luma = lines % 2 && (!shift || is_given(link, "exact"));
+        luma = lines % 2 && (!shift || link_given(link, "exact"));
         chroma = (lines >> shift) % 2;
     }
     return (FieldSwaps){.order = luma, .chroma = luma != chroma};

@@ -62,8 +62,8 @@ static int send(Stage *stage, const AVFrame *frame)
 // Such a filter would only delay progressive frames, and claim twice their rate.
 static bool waits_for_fields(const Link *link)
 {
-    const AVDictionaryEntry *frames = av_dict_get(link->given, "deint", NULL, 0);
-    return frames && av_match_name(frames->value, "interlaced,1");
+    const char *frames = link_given(link, "deint");
+    return frames && av_match_name(frames, "interlaced,1");
 }
 
 // For the waiting frame. The plan points into `fixed`.

@@ -35,7 +35,8 @@ def flags(prefix, *modules):
     told = run(
         "pkg-config", "--cflags", "--libs", *modules, env={**os.environ, "PKG_CONFIG_PATH": path}
     )
-    return [*told.decode().split(), f"-Wl,-rpath,{folder.parent}"]
+    words = told.decode().split()
+    return words + [f"-Wl,-rpath,{word[2:]}" for word in words if word.startswith("-L")]
 
 
 def names(*arguments):

@@ -73,7 +73,7 @@ static void mistakes_are_named(void **state)
         {"hue,sendcmd='0 hue s 0;1-2 [enter] hue s 1, [leave] gblur sigma 3',gblur", "reach gblur",
          "own"},
         {"sendcmd=1 hue s 0,median,hue", "reach hue", "between them"},
-        {"sendcmd=1 heu s 0,hue", "reach heu", "no filter"},
+        {"sendcmd=c=1 heu s 0,hue", "reach heu", "no filter"},
         {"sendcmd=1 film level 0,film", "reach film", "preset"},
         {"median,sendcmd='# gblur\n0 hue s 0, all h 9;\r\n# median\n1 [enter] hue s 1;',hue", NULL,
          NULL},
