@@ -1,7 +1,7 @@
 // The window itself; its drawing is in stamps.c.
 #include "canvas.h"
 
-#include "journal.h"
+#include "tell.h"
 
 #include <fontconfig/fontconfig.h>
 #include <libavutil/avstring.h>

@@ -1,6 +1,6 @@
 #include "history.h"
 
-#include "journal.h"
+#include "tell.h"
 
 #include <libavutil/imgutils.h>
 #include <libavutil/mem.h>

@@ -2,7 +2,8 @@
 #ifndef BURNISH_JOURNAL_H
 #define BURNISH_JOURNAL_H
 
-#include <burnish.h>
+#include "tell.h"
+
 #include <pthread.h>
 
 typedef enum Tone {
@@ -37,16 +38,6 @@ typedef struct Journal {
     Notice notice, last_error;
     StageTimes totals;
 } Journal;
-
-// Gives the observer a message of the player's own.
-void tell(const BurnishObserver *observer, BurnishLevel level, const char *format, ...)
-    av_printf_format(3, 4);
-
-static inline int tell_no_memory(const BurnishObserver *observer)
-{
-    tell(observer, BURNISH_ERROR, "out of memory");
-    return AVERROR(ENOMEM);
-}
 
 void journal_init(Journal *journal, const BurnishObserver *outer, const char *subject);
 

@@ -9,6 +9,7 @@
 enum {
     MARGIN = 12,
     LINE = 18,
+    LEAST_NOTICE_WIDTH = 110,
     LEVELS = 256,
     GRAPH_HEIGHT = 80,
     COUNTED_PIXELS = 1 << 18, // of a larger picture, an even sample
@@ -101,7 +102,7 @@ int draw_notice(Canvas *canvas, SDL_Rect area, const Notice *notice)
     static const Ink inks[] = {
         [TONE_PLAIN] = INK_TEXT, [TONE_WARNING] = INK_ACCENT, [TONE_ERROR] = INK_ALARM};
     const char *text = notice->text;
-    if (!*text || SDL_RectEmpty(&area))
+    if (!*text || area.w < LEAST_NOTICE_WIDTH || area.h <= 0)
         return 0;
     const Style style = {inks[notice->tone], .width = av_clip(area.w - 4 * MARGIN, 1, 720),
                          .wraps = true};

@@ -2,7 +2,7 @@
 #include "player.h"
 
 #include "bell.h"
-#include "journal.h"
+#include "tell.h"
 #include "viewing.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 #include "runner.h"
 
-#include "journal.h"
+#include "tell.h"
 
 #include <libavutil/time.h>
 

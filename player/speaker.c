@@ -1,6 +1,6 @@
 #include "speaker.h"
 
-#include "journal.h"
+#include "tell.h"
 
 enum {
     BUFFER_SAMPLES = 512,
