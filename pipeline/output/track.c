@@ -9,6 +9,7 @@
 #include "tags.h"
 
 #include <libavutil/avstring.h>
+#include <libavutil/intreadwrite.h>
 #include <libavutil/mem.h>
 
 enum {
@@ -32,6 +33,17 @@ static AVStream *add_copy(AVFormatContext *output, const AVStream *input)
         if (stream_set_side_data(stream, entries[i].type, entries[i].data, entries[i].size) < 0)
             return NULL;
     return stream;
+}
+
+// Newer FFmpeg counts all that an edit list hides as the codec's padding. Those packets are left
+// out or hidden again by their times, so a player that skipped as much would skip what is meant.
+static void keep_own_padding(AVCodecParameters *codec, const Demuxer *input)
+{
+    const bool is_opus = codec->codec_id == AV_CODEC_ID_OPUS && codec->extradata_size >= 12;
+    if (codec->codec_type == AVMEDIA_TYPE_AUDIO &&
+        av_match_name("mov", input->format->iformat->name) &&
+        av_rescale(codec->initial_padding, AV_TIME_BASE, codec->sample_rate) > LONGEST_RUN_UP_US)
+        codec->initial_padding = is_opus ? AV_RL16(codec->extradata + 10) : 0;
 }
 
 // Matroska keeps cover art as an attached file; its muxer would make it a video track.
@@ -181,6 +193,8 @@ int track_open(Track *track, const Route *route, const AVStream *input)
         return status < 0 ? status : add_converted(track, input);
     if (can_copy(container, input)) {
         track->stream = add_copy(route->output, input);
+        if (track->stream)
+            keep_own_padding(track->stream->codecpar, route->input);
         return track->stream ? 0 : report_no_memory(observer);
     }
     const char *kind =

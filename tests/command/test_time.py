@@ -95,9 +95,12 @@ def test_subtitles_chapters_and_timecode_follow_a_cut():
     assert tags("out.mkv")["timecode"] == "01:00:04:00"
 
 
-@pytest.mark.parametrize("output", ["out.mp4", "out.mkv", "out.webm", "out.ts"])
-def test_what_an_edit_list_hides_stays_hidden(output):
-    ffmpeg(f"{video(3)} {beeps(3)} whole.mp4")
+@pytest.mark.parametrize(
+    ("sound", "output"),
+    [*(("aac", f"out.{kind}") for kind in ("mp4", "mkv", "webm", "ts")), ("libopus", "out.mkv")],
+)
+def test_what_an_edit_list_hides_stays_hidden(sound, output):
+    ffmpeg(f"{video(3)} {beeps(3)} -c:a {sound} whole.mp4")
     ffmpeg("-ss 0.6 -i whole.mp4 -c copy in.mp4")
     burnish(f"convert in.mp4 -o {output}")
     assert len(frames(output)) == 60
