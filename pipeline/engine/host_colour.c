@@ -91,11 +91,11 @@ void colour_print_return(const AVFrame *frame, AVBPrint *text)
     while (row && sws_getCoefficients((int)matrices[row].matrix)[0] !=
                       sws_getCoefficients((int)frame->colorspace)[0])
         row--;
-    // Newer scalers tag all gray as full range.
+    // Newer scalers tag all gray as full range, and tint it green unless they round accurately.
     const char *range = frame_is_full_range(frame) ? "pc" : "tv";
     av_bprintf(text,
-               ",scale=out_color_matrix=%s:out_range=%s:interl=%d,format=%s,"
-               "setparams=colorspace=%d:range=%s",
+               ",scale=flags=bicubic+accurate_rnd:out_color_matrix=%s:out_range=%s:interl=%d,"
+               "format=%s,setparams=colorspace=%d:range=%s",
                matrices[row].name, range, -colour_goes_by_field(frame),
                av_get_pix_fmt_name(format_planar(frame->format)), frame->colorspace, range);
 }
