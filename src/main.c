@@ -36,6 +36,9 @@ int main(int argc, char **argv)
     av_log_set_level(AV_LOG_QUIET);
     // Else PoCL compiles each kernel again for each size of launch, and gains nothing by it.
     setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+    // PoCL sets this as it starts, in the background. Were the name new, the environment would move
+    // under any thread that is reading it.
+    setenv("HWLOC_PLUGINS_PATH", "/dev/null", 0);
     if (argc < 2) {
         print_usage(stderr);
         return EXIT_USAGE;

@@ -38,7 +38,8 @@ int burnish_device_list(BurnishDeviceInfo *devices, int capacity, const BurnishO
 
 // `choice` is an index in that list, "gpu", "cpu" or part of a name; NULL takes the best. This
 // returns at once, and the driver starts in the background. If that fails, this observer is told
-// why, and the first call that needs the device returns the error.
+// why, and the first call that needs the device returns the error. PoCL calls setenv() there, which
+// can crash another thread's getenv(): set HWLOC_PLUGINS_PATH first, or wait with the next call.
 int burnish_device_open(BurnishDevice **device, const char *choice,
                         const BurnishObserver *observer);
 // Waits until the driver has started.

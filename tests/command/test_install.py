@@ -139,6 +139,20 @@ def test_bash_asks_the_installed_program(prefix):
     assert run("bash", "-c", script, *words) == b"convert\n"
 
 
+def test_no_other_thread_makes_the_environment_grow(clip):
+    source = b"""#define _GNU_SOURCE
+        #include <dlfcn.h>
+        #include <stdlib.h>
+        #include <unistd.h>
+        int setenv(const char *name, const char *value, int overwrite) {
+            if (gettid() != getpid() && !getenv(name))
+                _exit(9);
+            return ((__typeof__(setenv) *)dlsym(RTLD_NEXT, "setenv"))(name, value, overwrite);
+        }"""
+    run("cc", "-shared", "-fPIC", "-xc", "-", input=source)
+    burnish(f"convert {clip} -vf median -f null -o -", env={**os.environ, "LD_PRELOAD": "./a.out"})
+
+
 def test_a_build_without_the_player_says_so(clip):
     program = Path(BURNISH).parent / "tests/burnish_without_player"
     for words in ["play", clip], ["convert", clip, "--preview", "-o", "out.mp4"]:
