@@ -34,7 +34,9 @@ def test_host_stages_give_ffmpegs_pixels_in_the_field_order_asked_for(clip):
 def test_no_filter_works_in_place_by_chance():
     ffmpeg("-f lavfi -i testsrc2=s=96x96:d=0.4 in.y4m")
     burnish("convert in.y4m -vf fftdnoiz=8 -o out.y4m")
-    assert pixels("out.y4m") == pixels("in.y4m", "fftdnoiz=8")
+    # The split keeps the judge from doing so.
+    judge = "split[a][b];[b]fftdnoiz=8[c];[a][c]blend=all_expr=B"
+    assert pixels("out.y4m") == pixels("in.y4m", judge)
 
 
 def test_a_new_duration_is_a_warning_only_beside_sound(clip):

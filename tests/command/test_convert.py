@@ -75,8 +75,8 @@ def test_a_frame_limit_ends_the_sound_too(clip):
 
 
 def test_tags_and_colour_are_kept():
-    colour = "-colorspace bt709 -color_primaries bt709 -color_trc bt709 -color_range pc"
-    ffmpeg(f"{PICTURE} -vf setsar=32/27 {colour} -metadata title=Reel in.mp4")
+    colour = "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=pc"
+    ffmpeg(f"{PICTURE} -vf setsar=32/27,{colour} -metadata title=Reel in.mp4")
     burnish("convert in.mp4 -vf median -o out.mkv")
     for key in ("color_space", "color_primaries", "color_range", "sample_aspect_ratio"):
         assert streams("out.mkv")[0][key] == streams("in.mp4")[0][key]

@@ -160,8 +160,9 @@ def test_an_mp4_recording_has_the_layout_that_every_player_takes(output, layout)
 
 
 def test_a_file_plays_into_a_virtual_camera_in_the_colours_that_readers_assume():
+    # This is c03020 in those colours.
     ffmpeg(
-        "-f lavfi -i color=0xc03020:s=64x48:d=0.2 -vf scale=out_color_matrix=bt709:out_range=pc"
+        "-f lavfi -i color=s=64x48:d=0.2 -vf geq=77:104:201,setparams=colorspace=bt709:range=pc"
         " -colorspace bt709 -color_range pc -c:v ffv1 in.mkv"
     )
     burnish("convert in.mkv -o virtual", env=camera())

@@ -141,8 +141,8 @@ def test_alpha_survives_webm():
 def test_hdr_metadata_that_only_the_container_has_is_kept():
     display = "G(13250,34500)B(7500,3000)R(34000,16000)WP(15635,16450)L(10000000,50)"
     ffmpeg(
-        f"{PICTURE} -frames:v 2 -pix_fmt yuv420p10le -color_trc smpte2084 -c:v libx265 "
-        f"-x265-params log-level=none:max-cll=800,200:master-display={display} in.mkv"
+        f"{PICTURE} -frames:v 2 -pix_fmt yuv420p10le -vf setparams=color_trc=smpte2084 "
+        f"-c:v libx265 -x265-params log-level=none:max-cll=800,200:master-display={display} in.mkv"
     )
     burnish("convert in.mkv -c:v ffv1 -o master.mkv")
     burnish("convert master.mkv -o out.mp4")

@@ -39,7 +39,7 @@ from tools import PICTURE, TONE, burnish, command, ffmpeg, frames, refused
         ("convert in.mp4 -o out.m3u8", 1, ["hls"]),
         ("convert in.mp4 -o out.png", 1, ["one picture"]),
         ("convert in.mp4 -o out.mp4 -c:v nothing", 1, ["nothing"]),
-        ("convert in.mp4 -o out.mp4 -c:v ffv1", 1, ["ffv1", ".mkv"]),
+        ("convert in.mp4 -o out.mp4 -c:v huffyuv", 1, ["huffyuv", ".mkv"]),
         ("convert in.mp4 -o out.mp4 -preset quick", 1, ["libx264"]),
         ("convert in.mp4 -o out.mp4 --enc crv=3", 1, ["crv"]),
         ("convert in.mp4 -o out.mp4 --demux nothing=3", 1, ["nothing"]),
