@@ -216,16 +216,13 @@ JUDGE_KERNEL
     const float plain = weigh_cells(survey, values, weights, &room.maps, scratch);
     const float page = knobs.x > 0 ? 1 : plain;
     const float sigma = knobs.x > 0 ? knobs.x : BUSY_SIGMA + (PAGE_SIGMA - BUSY_SIGMA) * page;
-    for (int round = 0; round < 2; round++) {
-        blur(&room.maps, values, weights, round ? sigma : MOST(sigma, WIDE_SIGMA));
-        EACH_OWN (i) {
-            const float3 light = blurred(&room.maps, OWN_CELL(i));
-            if (round)
-                values[i] = light;
-            else
-                weights[i] *= 1 - page + page * likeness(values[i] - light);
-        }
-    }
+    // PoCL 7 would never leave a loop over these two blurs.
+    blur(&room.maps, values, weights, MOST(sigma, WIDE_SIGMA));
+    EACH_OWN (i)
+        weights[i] *= 1 - page + page * likeness(values[i] - blurred(&room.maps, OWN_CELL(i)));
+    blur(&room.maps, values, weights, sigma);
+    EACH_OWN (i)
+        values[i] = blurred(&room.maps, OWN_CELL(i));
 
     const float3 target = find_target(values, weights, page, scratch, &slot);
     const float limit = native_log(MOST_GAIN);
