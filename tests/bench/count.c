@@ -35,6 +35,7 @@ int main(int argc, char **argv)
 {
     static const Filter count_filter = {.name = "count", .run = count};
     const BurnishObserver observer = {.message = print_message};
+    Link link = {.filter = &count_filter};
     BurnishReader *reader = NULL;
     Device *device = NULL;
     Stage *ring = NULL;
@@ -52,7 +53,7 @@ int main(int argc, char **argv)
     if (status >= 0)
         status = device_open(&device, NULL, &observer);
     if (status >= 0)
-        status = ring_open(&ring, device, &(Link){.filter = &count_filter}, 1, 1, &observer);
+        status = ring_open(&ring, device, &link, 1, 1, &observer);
     for (int i = 0; i < SAMPLES && status >= 0; i++)
         status = ring_time_kernels(ring, &(Reel){{frame}, .count = 1}, REPEATS, &seconds[i]);
     if (status >= 0) {

@@ -1,5 +1,6 @@
 """The machine under test: its programs, its OpenCL device and a scratch folder."""
 
+import argparse
 import json
 import os
 import re
@@ -21,6 +22,15 @@ Result = TypeVar("Result")
 
 class Failure(Exception):
     """A program failed, or gave a wrong result."""
+
+
+def add_machine_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--burnish", type=Path, default=ROOT / "build/burnish", metavar="PATH")
+    add("--device", type=int, default=0, metavar="N", help="a number from `burnish devices`")
+    add("--source", type=Path, default=ROOT / "media/sample.mp4", metavar="CLIP")
+    add("--library-path", metavar="DIR", help="searched by burnish and ffmpeg, but not by Python")
+    add("--json", type=Path, metavar="FILE", help="save the figures")
 
 
 def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:

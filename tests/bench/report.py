@@ -2,6 +2,7 @@
 
 import json
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -62,6 +63,13 @@ class Report:
             yield
         except Exception as error:
             self.fail(f"{what}: {str(error) or type(error).__name__}")
+
+    @contextmanager
+    def section(self, name: str) -> Iterator[None]:
+        start = time.perf_counter()
+        with self.attempt(name):
+            yield
+        print(f"({name} took {time.perf_counter() - start:.0f} s)", file=sys.stderr)
 
     def save(self) -> None:
         if self.path:

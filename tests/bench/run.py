@@ -7,13 +7,12 @@ The exit status is 1 if Burnish's output is wrong or a measurement fails. Speed 
 import argparse
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 
 import ablation
 import chart
-from host import ROOT, Failure, Host
+from host import ROOT, Failure, Host, add_machine_options
 from link import run_link
 from peers import Peer, find_peers
 from pictures import Pictures, Size
@@ -39,10 +38,7 @@ def picture_size(text: str) -> Size:
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     add = parser.add_argument
-    add("--burnish", type=Path, default=ROOT / "build/burnish", metavar="PATH")
-    add("--device", type=int, default=0, metavar="N", help="a number from `burnish devices`")
-    add("--source", type=Path, default=ROOT / "media/sample.mp4", metavar="CLIP")
-    add("--library-path", metavar="DIR", help="searched by burnish and ffmpeg, but not by Python")
+    add_machine_options(parser)
     add(
         "--only",
         nargs="+",
@@ -61,7 +57,6 @@ def parse_arguments() -> argparse.Namespace:
         metavar="DIR",
         help="where --ablate puts its difference pictures",
     )
-    add("--json", type=Path, metavar="FILE", help="save the figures")
     add("--chart", type=Path, metavar="FILE", help="draw the speed-ups, as SVG")
     add(
         "--load",
@@ -111,10 +106,8 @@ def measure(arguments: argparse.Namespace, host: Host) -> Report:
     }
     wanted = ["ablation"] if arguments.ablate else [*only, *["kernels"] * bool(rows)]
     for name in (name for name in sections if name in wanted):
-        start = time.perf_counter()
-        with report.attempt(name):
+        with report.section(name):
             sections[name]()
-        print(f"({name} took {time.perf_counter() - start:.0f} s)", file=sys.stderr)
     return report
 
 

@@ -21,4 +21,8 @@ void try_chain(Lab *lab, const char *chain);
 // As `burnish bench` measures kernel_us, but without its other figures, which take far longer.
 double time_chain(Lab *lab, const char *chain);
 
+// Times each chain on moving pictures of each shape, such as "1279x719:nv12" or, interlaced,
+// "720x576:yuv420p:i". `shapes` has commas between them. Each case prints a line of JSON.
+void sweep(Lab *lab, const char *clip, char *shapes, char **chains, int chain_count);
+
 #endif

@@ -6,7 +6,8 @@
 #include <stdlib.h>
 
 static const char USAGE[] = "experiments DEVICE NAME PICTURE NUMBER PREFIX\n"
-                            "experiments DEVICE chains|compile [PICTURE CHAIN]...\n";
+                            "experiments DEVICE chains|compile [PICTURE CHAIN]...\n"
+                            "experiments DEVICE sweep|warm CLIP WxH:FORMAT[:i],... CHAIN...\n";
 
 static const struct {
     const char *name;
@@ -34,8 +35,12 @@ static void time_chains(Lab *lab, char **pairs, int count)
 
 static bool run(Lab *lab, const char *name, char **words, int count)
 {
-    if (!strcmp(name, "compile"))
+    if (!strcmp(name, "compile") || !strcmp(name, "warm"))
         lab->patience = 0;
+    if ((!strcmp(name, "sweep") || !strcmp(name, "warm")) && count >= 3) {
+        sweep(lab, words[0], words[1], words + 2, count - 2);
+        return true;
+    }
     if (!strcmp(name, "compile") || !strcmp(name, "chains")) {
         time_chains(lab, words, count / 2);
         return count % 2 == 0;
