@@ -14,7 +14,8 @@ static void filter_plane(Pass *pass, const void *untyped, const Plane *input, co
     const double sigma_x = options->sigma;
     const double sigma_v = options->sigma_v < 0 ? options->sigma : options->sigma_v;
     const double sigma_y = input->is_field ? sigma_v / 2 : sigma_v;
-    if (!gaussian_fir(pass, sigma_x, sigma_y, input, output))
+    if (!gaussian_fir(pass, sigma_x, sigma_y, input, output) &&
+        !gaussian_reduced(pass, sigma_x, sigma_y, input, output))
         gaussian_recursive(pass, sigma_x, sigma_y, input, output);
 }
 

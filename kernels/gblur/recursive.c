@@ -104,7 +104,7 @@ static void blur_down_and_transpose(Pass *pass, double sigma, const Plane *input
     const Kernel *kernels[FF_ARRAY_ELEMS(entries)];
     for (size_t i = 0; i < FF_ARRAY_ELEMS(entries); i++)
         kernels[i] = pass_kernel(pass, &source, NULL, entries[i],
-                                 "-cl-denorms-are-zero -DDEPTH=%d -DSOURCE_BYTES=%d -DBLOCK=%d ",
+                                 "-cl-denorms-are-zero -DDEPTH=%d -DSOURCE_BYTES=%d -DBLOCK=%d",
                                  output->depth, divide_up(input->depth, 8), BLOCK);
     pass_launch(pass, kernels[0], items, blocks,
                 ARGS(ARG_PLANE(input), ARG_PLANE(&sums), ARG(recursion)));
