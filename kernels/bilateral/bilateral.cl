@@ -54,8 +54,15 @@ INLINE reals load_column(Plane source, int x, int top)
     return TO(reals, values);
 }
 
+// Any address will do. The CPU's own prefetcher does not keep up with a tile's many rows.
+INLINE void fetch_ahead(const global void *address)
+{
+    __builtin_prefetch((const void *)(uintptr_t)address);
+}
+
 #else
 
+#define fetch_ahead(address) (void)0
 #define GROUP 64
 #define GPU_UNROLL UNROLL
 #define LINE ((int)get_local_id(0) % SIDE)
@@ -79,7 +86,11 @@ INLINE bool is_repeat(int column)
 
 INLINE global reals *summary_at(Plane summaries, int column)
 {
-    return (global reals *)row_at(summaries, ROW) + column * SUMMARY_SIZE + LINE;
+    global reals *summary = (global reals *)row_at(summaries, ROW) + column * SUMMARY_SIZE + LINE;
+    UNROLL
+    for (int i = 0; i < SUMMARY_SIZE * WIDE; i++)
+        fetch_ahead(summary + 4 * SUMMARY_SIZE + i);
+    return summary;
 }
 
 INLINE Place place_in_row(Plane summaries, Plane source, int column, Decay decay)
@@ -110,6 +121,12 @@ INLINE void load_tile(reals *pixels, Plane source, int column)
 INLINE void start_rows(reals *pixels, reals *weights, Plane source, int column,
                        local float *exchange)
 {
+    // The tiles along one cache line share out its rows.
+    const int share = SIDE * SIDE * PIXEL_BYTES / 64;
+    UNROLL
+    for (int i = 0; i < share * WIDE; i++)
+        fetch_ahead(nearest_row(source, ROW * SIDE + (column * share + i) % SIDE) +
+                    column * SIDE * PIXEL_BYTES + 3 * 64);
     load_tile(pixels, source, column);
     transpose(pixels, exchange);
     UNROLL
