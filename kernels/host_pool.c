@@ -133,6 +133,18 @@ int host_pool_get(HostPool *pool, AVFrame *frame, int width, int height)
     return 0;
 }
 
+int host_pool_get_like(HostPool *pool, AVFrame **frame, const AVFrame *model,
+                       enum AVPixelFormat format)
+{
+    AVFrame *self = *frame = av_frame_alloc();
+    if (!self || av_frame_copy_props(self, model) < 0)
+        return report_no_memory(pool->observer);
+    self->format = format;
+    self->width = model->width;
+    self->height = model->height;
+    return host_pool_get(pool, self, self->width, self->height);
+}
+
 static cl_mem memory_at(Device *device, const uint8_t *data)
 {
     pthread_mutex_lock(&device->host_lock);

@@ -307,16 +307,9 @@ static int move_to_pool(Source *source, AVFrame *frame)
         av_frame_free(&other_user);
         return status < 0 ? report_no_memory(observer) : 0;
     }
-    AVFrame *copy = av_frame_alloc();
-    if (!copy || av_frame_copy_props(copy, frame) < 0) {
-        av_frame_free(&copy);
-        return report_no_memory(observer);
-    }
     const int64_t start = clock_ns();
-    copy->format = frame->format;
-    copy->width = frame->width;
-    copy->height = frame->height;
-    const int status = host_pool_get(&source->pool, copy, copy->width, copy->height);
+    AVFrame *copy = NULL;
+    const int status = host_pool_get_like(&source->pool, &copy, frame, frame->format);
     if (status >= 0) {
         copier_run(&source->copier, copy, frame);
         av_frame_unref(frame);

@@ -28,18 +28,13 @@ typedef int Trial(Bench *bench, int repeats, double *seconds);
 // Frames are kept where a decoder that takes our buffers would leave them.
 static int keep_frame(Bench *bench, HostPool *pool, const AVFrame *frame)
 {
-    AVFrame *copy = bench->reel.frames[bench->reel.count++] = av_frame_alloc();
-    if (!copy || av_frame_copy_props(copy, frame) < 0)
-        return report_no_memory(pool->observer);
-    copy->format = frame->format;
-    copy->width = frame->width;
-    copy->height = frame->height;
+    AVFrame **copy = &bench->reel.frames[bench->reel.count++];
     if (format_is_uploadable(frame->format)) {
-        const int status = host_pool_get(pool, copy, frame->width, frame->height);
-        return status < 0 ? status : av_frame_copy(copy, frame);
+        const int status = host_pool_get_like(pool, copy, frame, frame->format);
+        return status < 0 ? status : av_frame_copy(*copy, frame);
     }
-    av_frame_unref(copy);
-    return av_frame_ref(copy, frame) < 0 ? report_no_memory(pool->observer) : 0;
+    *copy = av_frame_clone(frame);
+    return *copy ? 0 : report_no_memory(pool->observer);
 }
 
 static int load_frames(Bench *bench, Source *source, Device *device)

@@ -114,14 +114,8 @@ static int copy_out(StillFilter *filter, AVFrame *frame)
 {
     const BurnishObserver *observer = &filter->params.observer;
     const int64_t start = clock_ns();
-    AVFrame *copy = av_frame_alloc();
-    int status = copy && av_frame_copy_props(copy, frame) >= 0 ? 0 : report_no_memory(observer);
-    if (copy && status >= 0) {
-        copy->format = frame->format;
-        copy->width = frame->width;
-        copy->height = frame->height;
-        status = host_pool_get(&filter->memory, copy, frame->width, frame->height);
-    }
+    AVFrame *copy = NULL;
+    const int status = host_pool_get_like(&filter->memory, &copy, frame, frame->format);
     if (status >= 0) {
         av_frame_copy(copy, frame);
         av_frame_unref(frame);
