@@ -41,6 +41,19 @@ typedef struct FilterFrames {
     Picture *to_carry;
 } FilterFrames;
 
+// After how many frames a recursion has forgotten its start, to within a fraction of a level.
+typedef struct Settling {
+    int frames;
+    const char *option; // each unit of which adds `per_unit` frames; may be NULL
+    int per_unit;
+} Settling;
+
+// For a "smooth" option, which is the time constant of a mean.
+#define SMOOTH_SETTLING                                                                            \
+    {                                                                                              \
+        .option = "smooth", .per_unit = 7                                                          \
+    }
+
 typedef struct Filter {
     const char *name;
     const char *summary;
@@ -57,7 +70,8 @@ typedef struct Filter {
     // change.
     int (*prepare)(void *options, const BurnishObserver *observer);
 
-    int past, future; // the frames it sees on each side
+    int past, future;  // the frames it sees on each side
+    Settling settling; // of what it carries from further back
 
     // NULL if the output has the input's format.
     enum AVPixelFormat (*output_format)(enum AVPixelFormat input);

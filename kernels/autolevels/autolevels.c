@@ -61,5 +61,6 @@ const Filter autolevels_filter = {
     .options = options,
     .options_size = sizeof(LevelsOptions),
     .prepare = prepare,
+    .settling = SMOOTH_SETTLING,
     .run = run,
 };

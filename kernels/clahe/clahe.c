@@ -53,5 +53,6 @@ const Filter clahe_filter = {
              "RGB keeps hue and saturation.",
     .options = options,
     .options_size = sizeof(ClaheOptions),
+    .settling = SMOOTH_SETTLING,
     .run = run,
 };

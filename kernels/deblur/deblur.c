@@ -203,5 +203,6 @@ const Filter deblur_filter = {
     .options = options,
     .options_size = sizeof(DeblurOptions),
     .prepare = prepare,
+    .settling = {.frames = 32},
     .run = run,
 };

@@ -101,5 +101,6 @@ const Filter deflicker_filter = {
     .options_size = sizeof(FlickerOptions),
     .prepare = prepare,
     .future = MAX_REACH,
+    .settling = {.frames = 32, .option = "size", .per_unit = 8},
     .run = run,
 };

@@ -38,5 +38,6 @@ const Filter deshade_filter = {
              "have it flattened too.",
     .options = options,
     .options_size = sizeof(ShadeOptions),
+    .settling = SMOOTH_SETTLING,
     .run = run,
 };

@@ -30,5 +30,6 @@ const Filter equalize_filter = {
              "hue and saturation.",
     .options = options,
     .options_size = sizeof(EqualizeOptions),
+    .settling = SMOOTH_SETTLING,
     .run = run,
 };

@@ -46,5 +46,6 @@ const Filter whitebalance_filter = {
     .options = options,
     .options_size = sizeof(BalanceOptions),
     .prepare = prepare,
+    .settling = SMOOTH_SETTLING,
     .run = run,
 };
