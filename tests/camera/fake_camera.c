@@ -3,6 +3,7 @@
 //
 // CAMERA_MODES   as in "YUYV 640x480@30,MJPG 1920x1080@30"
 // CAMERA_JPEG    the file that MJPG modes send
+// CAMERA_STILL   if it is set, all frames are the same
 // CAMERA_FAULTS  a letter for each frame: l is lost, e has the error flag, c is cut short, and from
 //                u on the camera is unplugged, which makes the file `unplugged`
 //
@@ -117,7 +118,7 @@ static int dequeue(struct v4l2_buffer *buffer)
     camera.next++;
     if (fault == 'l')
         return EAGAIN;
-    if (camera.mode.format == V4L2_PIX_FMT_YUYV)
+    if (camera.mode.format == V4L2_PIX_FMT_YUYV && !*setting("CAMERA_STILL"))
         draw_time(camera.memory + (size_t)index * camera.buffer_size, (uint32_t)time_us);
     camera.is_queued[index] = false;
     buffer->index = camera.last_buffer = index;
