@@ -129,6 +129,7 @@ int device_open(Device **device, const char *choice, const BurnishObserver *obse
     if (!self)
         return report_no_memory(observer);
     atomic_init(&self->references, 1);
+    pthread_mutex_init(&self->launch_lock, NULL);
     pthread_mutex_init(&self->host_lock, NULL);
     pthread_mutex_init(&self->program_lock, NULL);
     pthread_cond_init(&self->program_built, NULL);
@@ -168,6 +169,7 @@ void device_release(Device **device)
     }
     if (self->context)
         clReleaseContext(self->context);
+    pthread_mutex_destroy(&self->launch_lock);
     pthread_mutex_destroy(&self->host_lock);
     pthread_mutex_destroy(&self->program_lock);
     pthread_cond_destroy(&self->program_built);
@@ -183,16 +185,17 @@ cl_int device_poll(cl_event event, bool *finished)
     return code != CL_SUCCESS ? code : FFMIN(state, CL_SUCCESS);
 }
 
-cl_int device_wait(const Device *device, cl_event event)
+cl_int device_wait(Device *device, cl_event event)
 {
     if (!device->info.is_gpu)
         return clWaitForEvents(1, &event);
     // NVIDIA's clWaitForEvents spins a whole core, and its event callbacks come 18 ms late.
-    for (;;) {
-        bool finished = false;
-        const cl_int code = device_poll(event, &finished);
-        if (finished)
-            return code;
-        av_usleep(POLL_INTERVAL_US);
-    }
+    // Each look takes the driver's lock, so many streams together look as often as one.
+    device->waiters++;
+    bool finished = false;
+    cl_int code = device_poll(event, &finished);
+    for (; !finished; code = device_poll(event, &finished))
+        av_usleep(POLL_INTERVAL_US * (unsigned)device->waiters);
+    device->waiters--;
+    return code;
 }

@@ -34,6 +34,8 @@ typedef struct Device {
     int ptx;            // the compute capability that inline PTX may assume; 0 for plain OpenCL
 
     atomic_int references;
+    atomic_int waiters;
+    pthread_mutex_t launch_lock; // see pass_launch()
     pthread_mutex_t host_lock;
     struct HostBuffer *host_buffers;
     pthread_mutex_t program_lock;
@@ -51,6 +53,6 @@ void device_release(Device **device);
 
 // Both return an OpenCL code: that of the command, if it failed.
 cl_int device_poll(cl_event event, bool *finished);
-cl_int device_wait(const Device *device, cl_event event);
+cl_int device_wait(Device *device, cl_event event);
 
 #endif

@@ -33,10 +33,26 @@ void pass_out_of_memory(Pass *pass)
         pass->status = report_no_memory(pass->context->observer);
 }
 
+// Threads that launch at once hand a GPU driver's lock back and forth, at several times the cost.
+static void take_turn(Pass *pass)
+{
+    Device *device = pass->context->device;
+    if (!pass->has_turn && !device->shares_memory)
+        pass->has_turn = pthread_mutex_lock(&device->launch_lock) == 0;
+}
+
+void pass_end_turn(Pass *pass)
+{
+    if (pass->has_turn)
+        pthread_mutex_unlock(&pass->context->device->launch_lock);
+    pass->has_turn = false;
+}
+
 static const Kernel *create_kernel(Pass *pass, const ProgramSource *source, const void *argument,
                                    const char *entry, const char *options)
 {
     PassContext *context = pass->context;
+    pass_end_turn(pass); // a compile may take seconds
     cl_program program = NULL;
     pass->status =
         program_get(context->device, source, options, argument, &program, context->observer);
@@ -86,6 +102,7 @@ void pass_launch(Pass *pass, const Kernel *kernel, int columns, int rows,
 {
     if (pass->status < 0)
         return;
+    take_turn(pass);
     cl_int code = CL_SUCCESS;
     for (cl_uint i = 0; arguments[i].size && code == CL_SUCCESS; i++)
         code = clSetKernelArg(kernel->handle, i, arguments[i].size, arguments[i].value);
@@ -290,6 +307,7 @@ static void report_time(PassContext *context, const TimedCommand *command)
 
 void pass_retire(Pass *pass)
 {
+    pass_end_turn(pass);
     for (int i = 0; i < pass->timed_count; i++) {
         if (pass->timed[i].event) {
             report_time(pass->context, &pass->timed[i]);

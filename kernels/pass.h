@@ -30,6 +30,7 @@ typedef struct Pass {
     PassContext *context;
     Queue *queue;
     int status;
+    bool has_turn;
     const char *filter_name; // labels the commands that follow
     Block *scratch;
     Picture **held;
@@ -126,6 +127,9 @@ void pass_await(Pass *pass, Picture *picture);
 
 // Where the next command should put its event, so that it is timed; NULL unless profiling.
 cl_event *pass_timer(Pass *pass, BurnishWork work);
+
+// Lets other threads launch, once this one has enqueued its frame.
+void pass_end_turn(Pass *pass);
 
 // Once the queue has run the commands: reports their times and lets go of what they used.
 void pass_retire(Pass *pass);

@@ -66,6 +66,7 @@ static int submit_job(Ring *ring, Job *job, Picture *result)
         pass_check(pass, clEnqueueMarkerWithWaitList(pass->queue->handle, 0, NULL, &job->done),
                    "mark a frame as done");
     pass_check(pass, clFlush(pass->queue->handle), "start a frame");
+    pass_end_turn(pass);
     return pass->status;
 }
 
