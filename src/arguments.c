@@ -88,14 +88,37 @@ static bool set_size(Arguments *arguments, const Option *option, const char *val
            refuse(option, value, "a size such as 1280x720");
 }
 
-static bool set_queues(Arguments *arguments, const Option *option, const char *value)
+static bool set_up_to(int *target, int most, const Option *option, const char *value)
 {
     int64_t count = 0;
     char expected[64];
-    snprintf(expected, sizeof expected, "a number from 1 to %d", BURNISH_MAX_QUEUES);
-    if (!parse_count(value, BURNISH_MAX_QUEUES, &count))
+    snprintf(expected, sizeof expected, "a number from 1 to %d", most);
+    if (!parse_count(value, most, &count))
         return refuse(option, value, expected);
-    arguments->engine.queues = (int)count;
+    *target = (int)count;
+    return true;
+}
+
+static bool set_queues(Arguments *arguments, const Option *option, const char *value)
+{
+    return set_up_to(&arguments->engine.queues, BURNISH_MAX_QUEUES, option, value);
+}
+
+static bool set_jobs(Arguments *arguments, const Option *option, const char *value)
+{
+    return set_up_to(&arguments->jobs, BURNISH_MAX_JOBS, option, value);
+}
+
+static bool set_part(Arguments *arguments, const Option *option, const char *value)
+{
+    char *slash = NULL;
+    const long long part = strtoll(value, &slash, 10);
+    int64_t parts = 0;
+    if (*slash != '/' || !parse_count(slash + 1, BURNISH_MAX_PARTS, &parts) || part < 1 ||
+        part > parts)
+        return refuse(option, value, "K/N with K from 1 to N, as in 3/8");
+    arguments->part = (int)part;
+    arguments->parts = (int)parts;
     return true;
 }
 
@@ -174,19 +197,20 @@ static bool add_named(Arguments *arguments, const Option *option, const char *va
 
 enum {
     READING = CONVERT | PLAY | BENCH,
-    ALL = READING | DIFF | FILTERS | DEVICES
+    ALL = READING | JOIN | DIFF | FILTERS | DEVICES
 };
 
 #define AT(member) offsetof(Arguments, member)
 
 static const Option options[] = {
-    {"-i", "INPUT", READING, add_operand, 0,
+    {"-i", "INPUT", READING | JOIN, add_operand, 0,
      "a file, folder, camera or URL; the -i may be left out"},
     {"-vf", "CHAIN", READING, set_text, AT(engine.chain), "filters, as in median=2,gblur=sigma=3"},
-    {"-o", "OUTPUT", CONVERT | DIFF, set_text, AT(output.path),
+    {"-o", "OUTPUT", CONVERT | JOIN | DIFF, set_text, AT(output.path),
      "a file; for convert, also a folder, a virtual camera, or -"},
-    {"-y", NULL, CONVERT | PLAY | DIFF, set_switch, AT(output.overwrite), "replace existing files"},
-    {"-f", "FORMAT", CONVERT | DIFF, set_text, AT(output.format),
+    {"-y", NULL, CONVERT | JOIN | PLAY | DIFF, set_switch, AT(output.overwrite),
+     "replace existing files"},
+    {"-f", "FORMAT", CONVERT | JOIN | DIFF, set_text, AT(output.format),
      "the output's format; null discards"},
     {"-c:v", "ENCODER", CONVERT | DIFF, set_text, AT(output.encoder), "such as libx264 or ffv1"},
     {"-crf", "N", CONVERT, add_named, AT(encoder_options), "quality; lower is better"},
@@ -195,9 +219,10 @@ static const Option options[] = {
     {"-pix_fmt", "NAME", CONVERT | DIFF, set_text, AT(output.pixel_format),
      "the output's pixel format"},
     {"--enc", "KEY=VALUE", CONVERT, add_pair, AT(encoder_options), "any other encoder option"},
-    {"-c:a", "ENCODER", CONVERT, set_text, AT(output.audio_encoder), "such as flac, or copy"},
-    {"-an", NULL, CONVERT, set_switch, AT(output.no_audio), "leave out the sound"},
-    {"-sn", NULL, CONVERT, set_switch, AT(output.no_subtitles), "leave out the subtitles"},
+    {"-c:a", "ENCODER", CONVERT | JOIN, set_text, AT(output.audio_encoder),
+     "such as flac, or copy"},
+    {"-an", NULL, CONVERT | JOIN, set_switch, AT(output.no_audio), "leave out the sound"},
+    {"-sn", NULL, CONVERT | JOIN, set_switch, AT(output.no_subtitles), "leave out the subtitles"},
     {"-ss", "TIME", READING, set_start, AT(input.start_us), "start there, as in 90.5 or 1:30.5"},
     {"-t", "TIME", READING, set_end, AT(duration_us), "stop after that long"},
     {"-to", "TIME", READING, set_end, AT(input.end_us), "stop there"},
@@ -206,21 +231,25 @@ static const Option options[] = {
     {"--size", "WxH", READING, set_size, 0, "a camera's, as in 1280x720"},
     {"--mic", "NAME", CONVERT, set_text, AT(input.microphone),
      "record sound too; a name, or default"},
-    {"--strict", NULL, READING, set_switch, AT(input.strict), "make damaged input an error"},
+    {"--strict", NULL, READING | JOIN, set_switch, AT(input.strict), "make damaged input an error"},
     {"-frames:v", "N", READING | DIFF, set_count, AT(input.frame_limit), "stop after N frames"},
-    {"--input-format", "NAME", READING, set_text, AT(input.format),
+    {"--input-format", "NAME", READING | JOIN, set_text, AT(input.format),
      "instead of probing; or a camera's, such as mjpeg"},
-    {"--demux", "KEY=VALUE", READING, add_pair, AT(demuxer_options), "any demuxer option"},
+    {"--demux", "KEY=VALUE", READING | JOIN, add_pair, AT(demuxer_options), "any demuxer option"},
     {"--fields", "ORDER", READING, set_fields, 0, "auto, progressive, tff or bff"},
     {"--device", "LIST", READING, add_devices, 0,
      "a number, gpu, cpu or part of a name; streams spread over several"},
     {"--queues", "N", READING, set_queues, 0, "OpenCL queues in the ring"},
+    {"--hwdec", "NAME", CONVERT | PLAY, set_text, AT(input.hwdec),
+     "decode in hardware: auto, none, or such as cuda or vaapi"},
+    {"--jobs", "N", CONVERT, set_jobs, 0, "convert N parts of a video, or N files, at once"},
+    {"--part", "K/N", CONVERT, set_part, 0, "make only the K-th of N stretches, for join"},
     {"--loop", NULL, PLAY, set_switch, AT(loop), "start again at the end"},
     {"--paused", NULL, PLAY, set_switch, AT(paused), "start paused"},
     {"--preview", NULL, CONVERT, set_switch, AT(preview), "show the picture while it encodes"},
     {"--stats", NULL, CONVERT | PLAY, set_switch, AT(stats), "print where the time went"},
     {"--trace", "FILE", CONVERT | PLAY, set_text, AT(trace), "write a timeline for Perfetto"},
-    {"--quiet", NULL, READING, set_switch, AT(quiet), "print only warnings and errors"},
+    {"--quiet", NULL, READING | JOIN, set_switch, AT(quiet), "print only warnings and errors"},
     {"--json", NULL, BENCH | DIFF, set_switch, AT(json), "print the figures as JSON"},
     {"--gain", "G", DIFF, set_gain, AT(gain), "multiply the difference that -o draws"},
     {"--tolerance", "N", DIFF, set_amount, AT(tolerance), "accept up to N 8-bit levels"},

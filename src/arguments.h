@@ -11,6 +11,7 @@ typedef enum Command {
     FILTERS = 1 << 3,
     DEVICES = 1 << 4,
     DIFF = 1 << 5,
+    JOIN = 1 << 6,
 } Command;
 
 enum {
@@ -29,6 +30,7 @@ typedef struct Arguments {
     int64_t duration_us;
     char *devices[MOST_DEVICES + 1]; // ends with NULL
     const char *trace;
+    int jobs, part, parts;
     double gain, tolerance;
     bool loop, paused, preview, stats, quiet, json, markdown, help;
 } Arguments;

@@ -3,6 +3,7 @@
 static const Subcommand subcommands[] = {
     {"convert", CONVERT, run_convert, "INPUT... [-vf CHAIN] -o OUTPUT",
      "filter into files, a pipe or a virtual camera"},
+    {"join", JOIN, run_join, "INPUT PART... -o OUTPUT", "join parts, and add the input's sound"},
     {"play", PLAY, run_play, "INPUT... [-vf CHAIN]", "watch, compare and tune in a window"},
     {"bench", BENCH, run_bench, "INPUT -vf CHAIN", "tell whether a chain runs in real time"},
     {"diff", DIFF, run_diff, "A B [-o PICTURE]", "measure or draw the difference"},

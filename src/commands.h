@@ -20,6 +20,7 @@ typedef struct Subcommand {
 const Subcommand *subcommand_at(int index);
 
 int run_convert(Arguments *arguments);
+int run_join(Arguments *arguments);
 int run_play(Arguments *arguments);
 int run_bench(Arguments *arguments);
 int run_diff(Arguments *arguments);

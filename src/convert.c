@@ -3,25 +3,14 @@
 #include "player.h"
 #include "progress.h"
 
-#include <string.h>
-#include <unistd.h>
-
-static bool check_output(const BurnishOutputParams *output)
-{
-    const bool discards = output->format && !strcmp(output->format, "null");
-    if (!output->path)
-        print_error("convert needs an output: add -o FILE");
-    else if (!strcmp(output->path, "-") && !discards && isatty(STDOUT_FILENO))
-        print_error("-o - would write video to the terminal; pipe it, or name a file");
-    else
-        return true;
-    return false;
-}
-
 int run_convert(Arguments *arguments)
 {
-    if (!check_output(&arguments->output))
+    if (!job_check_output(arguments))
         return EXIT_USAGE;
+    if (arguments->parts && arguments->jobs > 1) {
+        print_error("--jobs makes and joins all parts, and --part makes one; give one of them");
+        return EXIT_USAGE;
+    }
     arguments->input.more_paths = arguments->operands + 1;
     Job job;
     const int failure =
@@ -34,6 +23,10 @@ int run_convert(Arguments *arguments)
         .input = arguments->input,
         .engine = arguments->engine,
         .output = arguments->output,
+        .more_devices = job.devices + 1,
+        .jobs = arguments->jobs,
+        .part = arguments->part,
+        .parts = arguments->parts,
         .progress = progress_update,
         .opaque = &progress,
     };

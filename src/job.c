@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum {
     ECHO_US = 150000
@@ -88,6 +89,19 @@ static bool check_usage(const Arguments *arguments)
         print_error("--trace and -o both name %s; choose two names", output);
     else
         return burnish_chain_check(arguments->engine.chain, &arguments->engine.observer) >= 0;
+    return false;
+}
+
+bool job_check_output(const Arguments *arguments)
+{
+    const BurnishOutputParams *output = &arguments->output;
+    const bool discards = output->format && !strcmp(output->format, "null");
+    if (!output->path)
+        print_error("%s needs an output: add -o FILE", arguments->command_name);
+    else if (!strcmp(output->path, "-") && !discards && isatty(STDOUT_FILENO))
+        print_error("-o - would write video to the terminal; pipe it, or name a file");
+    else
+        return true;
     return false;
 }
 

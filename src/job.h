@@ -1,4 +1,5 @@
-// What convert, play and bench share: the input's checks, the device, Ctrl-C, --stats and --trace.
+// What convert, join, play and bench share: the input's checks, the device, Ctrl-C, --stats and
+// --trace.
 #ifndef BURNISH_JOB_H
 #define BURNISH_JOB_H
 
@@ -15,6 +16,9 @@ typedef struct Job {
     pthread_mutex_t stats_lock;
     Stats stats;
 } Job;
+
+// For a command that needs -o. On false an error has been printed.
+bool job_check_output(const Arguments *arguments);
 
 // Completes the input and engine params in `arguments`. Returns 0, or else the exit status.
 int job_start(Job *job, Arguments *arguments, bool needs_device);

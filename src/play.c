@@ -6,9 +6,9 @@
 #include <libavformat/avformat.h>
 #include <libavutil/avstring.h>
 #include <libavutil/bprint.h>
+#include <libavutil/cpu.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 // For a POSIX shell.
 static void add_word(AVBPrint *line, const char *word)
@@ -46,12 +46,6 @@ static void add_output(AVBPrint *line, const char *input, const PlayerOutcome *o
     add_word(line, name);
 }
 
-static void add_output_folder(AVBPrint *line, const PlayerOutcome *outcome)
-{
-    // The files keep their inputs' names, and a camera's tells no container.
-    av_bprintf(line, "%s -o burnished/", outcome->has_live_input ? " -f matroska" : "");
-}
-
 static void print_command(const Arguments *arguments, bool is_grid, const PlayerOutcome *outcome)
 {
     AVBPrint line;
@@ -66,7 +60,7 @@ static void print_command(const Arguments *arguments, bool is_grid, const Player
         add_word(&line, outcome->chain);
     }
     if (is_grid)
-        add_output_folder(&line, outcome);
+        av_bprintf(&line, " -o burnished/");
     else
         add_output(&line, arguments->operands[0], outcome);
     if (av_bprint_is_complete(&line))
@@ -74,25 +68,16 @@ static void print_command(const Arguments *arguments, bool is_grid, const Player
     av_bprint_finalize(&line, NULL);
 }
 
-static bool names_pictures(const char *path)
-{
-    struct stat about;
-    if (stat(path, &about) == 0 && S_ISDIR(about.st_mode))
-        return true;
-    return !strstr(path, "://") &&
-           (av_match_ext(path, av_guess_format("image2", NULL, NULL)->extensions) ||
-            av_match_ext(path, "webp,gif"));
-}
-
 // Pictures alone are one input: an album, or a clip. Returns how many inputs there are.
 static int list_inputs(const Arguments *arguments, BurnishInputParams *inputs)
 {
     bool are_pictures = true;
     for (int i = 0; i < arguments->operand_count; i++) {
-        are_pictures &= names_pictures(arguments->operands[i]);
+        are_pictures &= burnish_names_pictures(arguments->operands[i]);
         inputs[i] = arguments->input;
         inputs[i].path = arguments->operands[i];
         inputs[i].more_paths = NULL;
+        inputs[i].cores = (av_cpu_count() - 1) / arguments->operand_count + 1;
     }
     if (are_pictures)
         inputs[0] = arguments->input;

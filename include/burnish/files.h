@@ -28,6 +28,10 @@ typedef struct BurnishInputParams {
     BurnishFields fields;        // overrides the file's interlacing flag
     int64_t start_us, end_us;    // a cut, counted from the input's start; its times then start at 0
     int64_t frame_limit;
+    // "auto", "none", or a kind of FFmpeg's such as "cuda" or "vaapi:/dev/dri/renderD129". Software
+    // decodes what it cannot. NULL is "none", except for `jobs` and many streams on NVIDIA's GPUs.
+    const char *hwdec;
+    int cores;   // that its decoder and encoder may count on; 0 for all
     bool strict; // damage is an error, and not a warning
     // Asked often, from any thread, until the input is closed. True ends the job with AVERROR_EXIT;
     // but for a live input that has begun, it is the normal end.
@@ -39,6 +43,9 @@ typedef struct BurnishInputParams {
 // of AV_LOG_ERROR or worse, and that damage is counted too. False if the message is not worth
 // showing.
 bool burnish_note_ffmpeg_error(void *context, const char *format);
+
+// Whether it is a local picture, a pattern of pictures or a folder: what can be part of an album.
+bool burnish_names_pictures(const char *path);
 
 // A copy of `text` without the passwords and queries of its URLs, for av_free(); NULL without
 // memory.
@@ -147,15 +154,27 @@ typedef struct BurnishProgress {
     int64_t dropped; // frames of a live input
 } BurnishProgress;
 
+enum {
+    BURNISH_MAX_JOBS = 256,
+    BURNISH_MAX_PARTS = 100000,
+};
+
 typedef struct BurnishConvertParams {
     BurnishInputParams input;
     BurnishEngineParams engine;
     BurnishOutputParams output;
+    // Ends with NULL, and may be NULL. Streams and jobs take turns on the engine's device and
+    // these.
+    BurnishDevice *const *more_devices;
+    // How many parts of one input, or how many of several files, are converted at once.
+    int jobs;
+    int part, parts; // only this stretch of so many, counted from 1, for burnish_join()
     void (*progress)(void *opaque,
                      const BurnishProgress *progress); // after each frame; one at a time
     void *opaque;
     // Sees each filtered frame before it is encoded; from several threads at once for a set of
-    // stills. It holds up the job, so it should only take a reference.
+    // stills, and only one job's or stream's at a time. It holds up the job, so it should only take
+    // a reference.
     void (*preview)(void *opaque, const AVFrame *frame);
     void *preview_opaque;
 } BurnishConvertParams;
@@ -166,8 +185,23 @@ typedef struct BurnishConvertParams {
 // A live input is recorded until it is cancelled, which is no failure. If it is lost the file gets
 // its name too, and then the job fails.
 //
-// Several inputs that are not one clip each get a file in the output folder. There a file that
-// fails is reported, the others go on, and the job fails at the end.
+// Several inputs that are not one clip each get a file in the output folder, and live ones run at
+// the same time. There a file that fails is reported, the others go on, and the job fails at the
+// end.
+//
+// With `jobs`, finished parts wait in the folder NAME.EXT.parts, where the same job finds them
+// again.
 int burnish_convert(const BurnishConvertParams *params);
+
+typedef struct BurnishJoinParams {
+    BurnishInputParams input;   // that the parts were made from; they know their cut and frame rate
+    const char *const *parts;   // in any order; ends with NULL
+    BurnishOutputParams output; // its video options are not used
+    BurnishObserver observer;
+} BurnishJoinParams;
+
+// Checks that the parts are all there and belong together, and writes their video as it is, with
+// everything else that the input holds.
+int burnish_join(const BurnishJoinParams *params);
 
 #endif

@@ -58,6 +58,11 @@ int burnish_device_open(BurnishDevice **device, const char *choice, const Burnis
     return report_no_memory(observer);
 }
 
+int device_open_twin(BurnishDevice **twin, const BurnishDevice *handle)
+{
+    return burnish_device_open(twin, handle->choice, &handle->observer);
+}
+
 int device_from_handle(BurnishDevice *handle, Device **device)
 {
     pthread_mutex_lock(&handle->lock);

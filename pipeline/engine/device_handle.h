@@ -9,4 +9,7 @@
 // Waits until it has opened. The device belongs to the handle.
 int device_from_handle(BurnishDevice *handle, Device **device);
 
+// Another context on the same device.
+int device_open_twin(BurnishDevice **twin, const BurnishDevice *handle);
+
 #endif

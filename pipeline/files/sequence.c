@@ -14,6 +14,11 @@ bool names_many(const BurnishInputParams *input)
     return (input->more_paths && *input->more_paths) || is_folder(input->path);
 }
 
+bool burnish_names_pictures(const char *path)
+{
+    return is_folder(path) || (local_file(path) && has_picture_extension(path));
+}
+
 bool is_sequence(const BurnishInputParams *input)
 {
     return is_pattern(input->path) || (names_many(input) && input->frame_rate.num);

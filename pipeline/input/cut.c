@@ -25,8 +25,7 @@ int64_t packet_latest_end_us(const AVPacket *packet)
     return packet_end_us(packet) + (packet->duration > 0 ? 0 : LONGEST_PACKET_US);
 }
 
-// A decoder that misses this packet cannot decode later ones, key frames included.
-static bool has_lasting_effect(const AVPacket *packet)
+bool has_lasting_effect(const AVPacket *packet)
 {
     return av_packet_get_side_data(packet, AV_PKT_DATA_PALETTE, NULL) ||
            av_packet_get_side_data(packet, AV_PKT_DATA_NEW_EXTRADATA, NULL);

@@ -5,6 +5,11 @@
 #include "demuxer.h"
 #include "packet_queue.h"
 
+enum {
+    // Files hold sound and subtitles at most this far behind the video of their time.
+    INTERLEAVE_US = 5 * AV_TIME_BASE,
+};
+
 // Video packets on the way to the start of a cut. Only those that its first frame may depend on get
 // to be decoded. Zeroed is ready for use.
 typedef struct Approach {
@@ -19,6 +24,9 @@ int approach_add(Approach *approach, const AVPacket *packet, const BurnishObserv
 
 // The next packet to decode, which the caller frees; NULL if there is none yet.
 AVPacket *approach_take(Approach *approach);
+
+// A decoder that misses this packet cannot decode later ones, key frames included.
+bool has_lasting_effect(const AVPacket *packet);
 
 // When a packet is shown or heard; INT64_MIN if it does not say.
 int64_t packet_start_us(const AVPacket *packet);

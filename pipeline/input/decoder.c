@@ -7,17 +7,28 @@
 #include "records/side_data.h"
 
 #include <libavutil/avstring.h>
-
 #include <libavutil/cpu.h>
 
 enum {
     MOST_THREADS = 28,
-    LARGE_PIXELS = 10000000
+    LARGE_PIXELS = 10000000,
+    MOST_TRIED = 16,
+    LEAP_US = AV_TIME_BASE / 4, // a frame this much later than expected may have a wrong time
 };
 
-enum {
-    LEAP_US = AV_TIME_BASE / 4 // a frame this much later than expected may have a wrong time
-};
+static int note_failure(Decoder *decoder, int status)
+{
+    if (status < 0)
+        atomic_store(&decoder->failure, status);
+    return status;
+}
+
+static int allocate(void *opaque, AVFrame *frame, int width, int height)
+{
+    Decoder *decoder = opaque;
+    const DecoderParams *params = &decoder->params;
+    return note_failure(decoder, params->allocate(params->opaque, frame, width, height));
+}
 
 static int get_buffer(AVCodecContext *codec, AVFrame *frame, int flags)
 {
@@ -26,25 +37,18 @@ static int get_buffer(AVCodecContext *codec, AVFrame *frame, int flags)
     int status = atomic_load(&decoder->failure);
     if (status >= 0)
         status = check_frame_size(demuxer->name, codec->width, codec->height, demuxer->observer);
-    if (status >= 0 && !(decoder->params.allocate && format_is_uploadable(frame->format) &&
-                         (codec->codec->capabilities & AV_CODEC_CAP_DR1)))
-        return avcodec_default_get_buffer2(codec, frame, flags);
-    if (status >= 0) {
-        int width = frame->width;
-        int height = frame->height;
-        int alignments[AV_NUM_DATA_POINTERS];
-        avcodec_align_dimensions2(codec, &width, &height, alignments);
-        status = decoder->params.allocate(decoder->params.opaque, frame, width, height);
-    }
     if (status < 0)
-        atomic_store(&decoder->failure, status);
-    return status;
+        return note_failure(decoder, status);
+    return decoder_buffer_get(codec, frame, flags, decoder->params.allocate ? allocate : NULL,
+                              decoder);
 }
 
-void decoder_note_error(const AVCodecContext *codec)
+bool decoder_note_error(const AVCodecContext *codec)
 {
-    if (codec->get_buffer2 == get_buffer)
-        atomic_store(&((Decoder *)codec->opaque)->complained, true);
+    Decoder *decoder = codec->get_buffer2 == get_buffer ? codec->opaque : NULL;
+    if (decoder)
+        atomic_store(&decoder->complained, true);
+    return !decoder || !decoder->is_joining;
 }
 
 // With threads, a complaint may be laid at a neighbour of the frame that it is about.
@@ -53,13 +57,19 @@ int64_t decoder_damage(const Decoder *decoder)
     return FFMAX(decoder->flagged, decoder->complained_of);
 }
 
+static bool has_alpha_beside(const AVStream *stream)
+{
+    const enum AVCodecID id = stream->codecpar->codec_id;
+    return (id == AV_CODEC_ID_VP8 || id == AV_CODEC_ID_VP9) &&
+           av_dict_get(stream->metadata, "alpha_mode", NULL, 0);
+}
+
 static const AVCodec *find_decoder(const AVStream *stream)
 {
     const enum AVCodecID id = stream->codecpar->codec_id;
     const AVCodec *type = NULL;
     // FFmpeg's own decoders pass over WebM's alpha.
-    if ((id == AV_CODEC_ID_VP8 || id == AV_CODEC_ID_VP9) &&
-        av_dict_get(stream->metadata, "alpha_mode", NULL, 0))
+    if (has_alpha_beside(stream))
         type = avcodec_find_decoder_by_name(id == AV_CODEC_ID_VP8 ? "libvpx" : "libvpx-vp9");
     return type ? type : avcodec_find_decoder(id);
 }
@@ -72,26 +82,32 @@ static int default_threads(const AVCodecParameters *video)
     return is_large ? 0 : FFMIN(2 * av_cpu_count(), MOST_THREADS);
 }
 
-int decoder_open(Decoder *decoder, const Demuxer *demuxer, const DecoderParams *params)
+static enum AVPixelFormat get_format(AVCodecContext *codec, const enum AVPixelFormat *offered)
 {
+    return hardware_choose_format(&((Decoder *)codec->opaque)->hardware, codec, offered);
+}
+
+static int open_codec(Decoder *decoder)
+{
+    const Demuxer *demuxer = decoder->demuxer;
+    const DecoderParams *params = &decoder->params;
     const AVStream *stream = demuxer->video;
-    *decoder = (Decoder){
-        .demuxer = demuxer,
-        .params = *params,
-        .last_pts = AV_NOPTS_VALUE,
-        .next_pts = av_rescale_q(demuxer->origin_us - demuxer->skipped_us, AV_TIME_BASE_Q,
-                                 stream->time_base),
-    };
-    const AVCodec *type = find_decoder(stream);
+    AVBufferRef *device = decoder->hardware.device;
+    const AVCodec *type = device ? decoder->hardware.decoder : find_decoder(stream);
     if (!type)
         return report_error(demuxer->observer, AVERROR_DECODER_NOT_FOUND,
                             "%s: this FFmpeg has no decoder for its video (%s)", demuxer->name,
                             avcodec_get_name(stream->codecpar->codec_id));
     AVCodecContext *codec = decoder->codec = avcodec_alloc_context3(type);
-    if (!codec || avcodec_parameters_to_context(codec, stream->codecpar) < 0)
+    if (!codec || avcodec_parameters_to_context(codec, stream->codecpar) < 0 ||
+        (device && !(codec->hw_device_ctx = av_buffer_ref(device))))
         return report_no_memory(demuxer->observer);
     codec->pkt_timebase = stream->time_base;
     codec->thread_count = params->threads ? params->threads : default_threads(stream->codecpar);
+    if (device) {
+        codec->thread_count = 1;
+        codec->get_format = get_format;
+    }
     if (demuxer->is_still || params->is_prompt)
         codec->thread_type = FF_THREAD_SLICE;
     // Where no frame leans on another, a live one is better skipped than patched up.
@@ -108,21 +124,60 @@ int decoder_open(Decoder *decoder, const Demuxer *demuxer, const DecoderParams *
     return 0;
 }
 
+int decoder_open(Decoder *decoder, const Demuxer *demuxer, const DecoderParams *params)
+{
+    *decoder = (Decoder){
+        .demuxer = demuxer,
+        .params = *params,
+        .last_pts = AV_NOPTS_VALUE,
+        .next_pts = av_rescale_q(demuxer->origin_us - demuxer->skipped_us, AV_TIME_BASE_Q,
+                                 demuxer->video->time_base),
+    };
+    // No hardware decodes alpha.
+    const bool tries_hardware =
+        params->hardware && !demuxer->pictures.count && !has_alpha_beside(demuxer->video);
+    const int status = tries_hardware ? hardware_open(&decoder->hardware, params->hardware, demuxer,
+                                                      params->pool->device)
+                                      : 0;
+    return status < 0 ? status : open_codec(decoder);
+}
+
 void decoder_close(Decoder *decoder)
 {
     avcodec_free_context(&decoder->codec);
+    hardware_close(&decoder->hardware);
+    packet_queue_free(&decoder->tried);
     packet_queue_free(&decoder->tagged);
     av_frame_free(&decoder->ahead);
 }
 
-void decoder_restart(Decoder *decoder)
+static void flush(Decoder *decoder)
 {
     avcodec_flush_buffers(decoder->codec);
-    // H.264 would hold back, as doubtful, the frames of an open group at the very end.
-    decoder->codec->flags |= AV_CODEC_FLAG_OUTPUT_CORRUPT;
+    packet_queue_free(&decoder->tried);
     packet_queue_free(&decoder->tagged);
     av_frame_free(&decoder->ahead);
     decoder->last_pts = AV_NOPTS_VALUE;
+}
+
+void decoder_restart(Decoder *decoder)
+{
+    flush(decoder);
+    // H.264 would hold back, as doubtful, the frames of an open group at the very end.
+    decoder->codec->flags |= AV_CODEC_FLAG_OUTPUT_CORRUPT;
+}
+
+void decoder_rejoin(Decoder *decoder)
+{
+    decoder->is_joining = true;
+    flush(decoder);
+}
+
+void decoder_forget_damage(Decoder *decoder)
+{
+    decoder->flagged = 0;
+    decoder->complained_of = 0;
+    decoder->complained = false;
 }
 
 // Counts damage, and gives 1 for it.
@@ -144,6 +199,36 @@ static bool is_dv(const Decoder *decoder)
     return decoder->codec->codec_id == AV_CODEC_ID_DVVIDEO;
 }
 
+// The hardware's codec has one thread, or no software behind it at all.
+static int start_again_in_software(Decoder *decoder)
+{
+    avcodec_free_context(&decoder->codec);
+    hardware_close(&decoder->hardware);
+    decoder_forget_damage(decoder);
+    int status = open_codec(decoder);
+    for (; status >= 0 && decoder->tried.count; packet_queue_drop(&decoder->tried, 1))
+        status = check_codec(
+            decoder, avcodec_send_packet(decoder->codec, packet_queue_first(&decoder->tried)));
+    return status;
+}
+
+// The hardware answers when the codec has seen a picture's header.
+static int try_hardware(Decoder *decoder, const AVPacket *packet)
+{
+    Hardware *hardware = &decoder->hardware;
+    if (decoder->tried.count == MOST_TRIED)
+        packet_queue_drop(&decoder->tried, 1);
+    int status = packet_queue_add(&decoder->tried, packet, decoder->demuxer->observer);
+    if (status < 0)
+        return status;
+    status = hardware_try_packet(decoder->codec, packet);
+    if (hardware->was_asked && !hardware->is_in_use)
+        return start_again_in_software(decoder);
+    if (hardware->was_asked)
+        packet_queue_free(&decoder->tried);
+    return check_codec(decoder, status);
+}
+
 int decoder_send(Decoder *decoder, const AVPacket *packet)
 {
     // An empty packet, which repeats the last frame in AVI, would end the decoder's stream.
@@ -156,7 +241,9 @@ int decoder_send(Decoder *decoder, const AVPacket *packet)
             return status;
     }
     const int64_t start = clock_ns();
-    const int status = check_codec(decoder, avcodec_send_packet(decoder->codec, packet));
+    const int status = packet && decoder->hardware.device && !decoder->hardware.was_asked
+                           ? try_hardware(decoder, packet)
+                           : check_codec(decoder, avcodec_send_packet(decoder->codec, packet));
     report_span(demuxer->observer, BURNISH_WORK_DECODE, start);
     return FFMIN(status, 0);
 }
@@ -221,6 +308,15 @@ static int decode(Decoder *decoder, AVFrame *frame)
     if (status < 0)
         return status;
     report_span(demuxer->observer, BURNISH_WORK_DECODE, start);
+    if (frame->hw_frames_ctx)
+        status = hardware_download(&decoder->hardware, frame,
+                                   decoder->params.may_interleave ? NULL : decoder->params.pool);
+    if (status < 0)
+        return status;
+    if (decoder->is_joining && frame->pict_type != AV_PICTURE_TYPE_B) {
+        decoder_forget_damage(decoder);
+        decoder->is_joining = false;
+    }
     decoder->flagged += frame->decode_error_flags || (frame->flags & AV_FRAME_FLAG_CORRUPT);
     decoder->complained_of += atomic_exchange(&decoder->complained, false);
     frame->pts = frame->best_effort_timestamp;

@@ -277,6 +277,22 @@ static void seek_near_start(Demuxer *demuxer)
     av_seek_frame(format, demuxer->video->index, target, AVSEEK_FLAG_BACKWARD);
 }
 
+static int ask_caller(void *opaque)
+{
+    const BurnishInputParams *params = opaque;
+    return params->cancelled && params->cancelled(params->opaque);
+}
+
+AVIOInterruptCB interrupt_of(const BurnishInputParams *params)
+{
+    return (AVIOInterruptCB){ask_caller, (void *)params};
+}
+
+bool is_stream(const char *path)
+{
+    return !local_file(path) || is_pipe(path) || is_video_device(path);
+}
+
 char *input_name(const char *path)
 {
     if (!strcmp(path, "-"))

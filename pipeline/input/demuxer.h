@@ -66,6 +66,12 @@ bool demuxer_is_intra_only(const Demuxer *demuxer);
 // Its samples are counted on a clock of its own, so they must be fitted to their times.
 bool demuxer_is_microphone(const Demuxer *demuxer, const AVStream *stream);
 
+// Asks the input's `cancelled`. The params must outlive it.
+AVIOInterruptCB interrupt_of(const BurnishInputParams *params);
+
+// A camera, a pipe or a URL: what may come slowly, never end, or be gone once it is read.
+bool is_stream(const char *path);
+
 // What messages call the input, for av_free().
 char *input_name(const char *path);
 

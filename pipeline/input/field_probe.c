@@ -104,6 +104,7 @@ static int sample_at(const Demuxer *demuxer, BurnishInputParams params, int64_t 
 {
     static const BurnishObserver silent = {0};
     params.fields = BURNISH_FIELDS_PROGRESSIVE;
+    params.hwdec = NULL;
     params.start_us = time_us;
     params.end_us = 0;
     params.frame_limit = FRAMES_AT_A_PLACE;

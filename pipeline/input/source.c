@@ -10,8 +10,7 @@
 
 enum {
     MAX_WAITING_BYTES = 1 << 30,
-    // Files hold sound and subtitles at most this far behind the video of their time.
-    INTERLEAVE_US = 5 * AV_TIME_BASE,
+    MOST_SHARED_THREADS = 16,
 };
 
 void item_free(Item *item)
@@ -25,7 +24,7 @@ bool burnish_note_ffmpeg_error(void *context, const char *format)
     // Intact files from cameras and cutters draw these.
     static const char *const harmless[] = {"APP", "SEI", "mmco", "co located POCs", "EXIF"};
     // Our own message gives the cause, and only once.
-    if (av_strstart(format, "Connection to", NULL) ||
+    if (hardware_is_being_tried() || av_strstart(format, "Connection to", NULL) ||
         av_strstart(format, "ioctl(VIDIOC_QBUF)", NULL) ||
         av_strstart(format, "Stream ends prematurely", NULL))
         return false;
@@ -33,8 +32,8 @@ bool burnish_note_ffmpeg_error(void *context, const char *format)
         if (strstr(format, harmless[i]))
             return false;
     const AVClass *class = context ? *(const AVClass **)context : NULL;
-    if (class == avcodec_get_class())
-        decoder_note_error(context);
+    if (class == avcodec_get_class() && !decoder_note_error(context))
+        return false;
     // A stream that is joined between key frames draws dozens of these; damage has its own message.
     if (strstr(format, "non-existing PPS") || strstr(format, "decode_slice_header") ||
         strstr(format, "no frame!"))
@@ -45,14 +44,17 @@ bool burnish_note_ffmpeg_error(void *context, const char *format)
 int source_open(Source *source, const BurnishInputParams *params, AVIOInterruptCB interrupt,
                 const BurnishObserver *observer)
 {
-    *source = (Source){
-        .fields = params->fields, .frame_limit = params->frame_limit, .furthest_us = INT64_MIN};
+    *source = (Source){.fields = params->fields,
+                       .hardware = av_strdup(params->hwdec),
+                       .cores = params->cores,
+                       .frame_limit = params->frame_limit,
+                       .furthest_us = INT64_MIN};
     const int status = demuxer_open(&source->demuxer, params, interrupt, observer);
     if (status < 0)
         return status;
     source->is_approaching = source->demuxer.skipped_us;
     source->has_passed_end = av_calloc(source->demuxer.known_streams, sizeof(bool));
-    if (!source->has_passed_end)
+    if (!source->has_passed_end || (params->hwdec && !source->hardware))
         return report_no_memory(observer);
     return source->fields ? 0 : probe_fields(&source->demuxer, params, &source->fields);
 }
@@ -66,16 +68,19 @@ int source_frames_that_fit(const Source *source, int most)
     return (int)av_clip64(MAX_WAITING_BYTES / FFMAX(bytes, 1), 1, most);
 }
 
+bool source_shares_cores(const Source *source)
+{
+    return source->cores > 0 && source->cores < av_cpu_count();
+}
+
 int source_threads(const Source *source)
 {
     const int cores = av_cpu_count();
+    // Threads wait for each other's frames, so a share of the cores takes twice as many.
+    if (source_shares_cores(source))
+        return source_frames_that_fit(source, FFMIN(2 * source->cores, MOST_SHARED_THREADS));
     const int threads = source_frames_that_fit(source, cores);
     return threads < cores ? threads : 0;
-}
-
-static int allocate_in_pool(void *pool, AVFrame *frame, int width, int height)
-{
-    return host_pool_get(pool, frame, width, height);
 }
 
 static bool is_watched(const Source *source)
@@ -93,8 +98,11 @@ int source_start(Source *source, const BurnishEngineParams *engine)
     const DecoderParams params = {.fields = source->fields,
                                   .threads = source_threads(source),
                                   .is_prompt = is_watched(source) && source->demuxer.is_live,
-                                  .allocate = device ? allocate_in_pool : NULL,
-                                  .opaque = &source->pool};
+                                  .allocate = device ? allocate_in_host_pool : NULL,
+                                  .opaque = &source->pool,
+                                  .hardware = source->hardware,
+                                  .pool = &source->pool,
+                                  .may_interleave = source->feeds_ring};
     return decoder_open(&source->decoder, &source->demuxer, &params);
 }
 
@@ -103,6 +111,7 @@ void source_close(Source *source)
     packet_queue_free(&source->others);
     packet_queue_free(&source->approach.packets);
     av_freep(&source->has_passed_end);
+    av_freep(&source->hardware);
     decoder_close(&source->decoder);
     copier_uninit(&source->copier);
     host_pool_uninit(&source->pool);
@@ -118,6 +127,23 @@ void source_restart(Source *source, int64_t target_us, int64_t end_us)
     source->frame_limit = 0;
     source->video_ended = source->input_ended = false;
     source->is_approaching = source->has_sought = true;
+}
+
+int source_resume(Source *source, const AVPacket *key)
+{
+    decoder_rejoin(&source->decoder);
+    packet_queue_free(&source->others);
+    packet_queue_free(&source->approach.packets);
+    source->approach = (Approach){.arrived = true};
+    source->video_ended = source->input_ended = source->is_approaching = source->is_stopped = false;
+    source->frames = source->demuxer.damaged = source->demuxer.missing_us = 0;
+    source->furthest_us = packet_start_us(key);
+    return packet_queue_add(&source->approach.packets, key, source->demuxer.observer);
+}
+
+void source_stop(Source *source)
+{
+    source->video_ended = source->is_stopped = true;
 }
 
 int64_t source_live_losses(const Source *source)
@@ -154,7 +180,7 @@ static int take_due_packet(Source *source, AVPacket **packet)
 static bool awaits_other_streams(const Source *source)
 {
     const Demuxer *demuxer = &source->demuxer;
-    if (source->input_ended || is_watched(source) ||
+    if (source->input_ended || source->is_stopped || is_watched(source) ||
         av_sat_sub64(source->furthest_us, INTERLEAVE_US) > source->demuxer.end_us)
         return false;
     for (unsigned i = 0; i < demuxer->known_streams; i++) {
@@ -261,8 +287,7 @@ static int finish(const Source *source)
 
 static void forget_damage(Source *source)
 {
-    source->decoder.flagged = 0;
-    source->decoder.complained_of = 0;
+    decoder_forget_damage(&source->decoder);
     source->demuxer.damaged = 0;
 }
 

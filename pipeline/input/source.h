@@ -24,6 +24,9 @@ typedef struct Source {
     HostPool pool;
     Copier copier;
     BurnishFields fields;
+    char *hardware;  // BurnishInputParams' `hwdec`
+    int cores;       // likewise
+    bool feeds_ring; // set before source_start() if a filter of ours is the first to see its frames
     int64_t frame_limit;
     int64_t frames;
     Approach approach;
@@ -31,7 +34,7 @@ typedef struct Source {
     bool *has_passed_end; // for each stream
     int64_t furthest_us;  // the latest decoding time so far
     LiveStamp stamp;      // of the last live packet that was decoded
-    bool is_approaching, video_ended, input_ended;
+    bool is_approaching, video_ended, input_ended, is_stopped;
     bool has_sought; // damage can then no longer be told from a seek's rough landing
 } Source;
 
@@ -49,6 +52,12 @@ void source_close(Source *source);
 // After a seek: passes over the frames that the one at `target_us` does not need.
 void source_restart(Source *source, int64_t target_us, int64_t end_us);
 
+// Goes on from `key`, a packet that the caller has read, as if the input began there.
+int source_resume(Source *source, const AVPacket *key);
+
+// The next read is the end.
+void source_stop(Source *source);
+
 // A live input's frames so far that never came, came corrupt or found no room.
 int64_t source_live_losses(const Source *source);
 
@@ -58,7 +67,9 @@ int64_t source_live_losses(const Source *source);
 // How many of its frames may wait in one place, up to `most`: fewer if they are large.
 int source_frames_that_fit(const Source *source, int most);
 
-// For a codec, whose threads hold a frame each; 0 for all cores.
+bool source_shares_cores(const Source *source);
+
+// For a codec, whose threads hold a frame each; 0 leaves it to the codec.
 int source_threads(const Source *source);
 
 #endif

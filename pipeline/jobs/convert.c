@@ -64,12 +64,37 @@ int convert_clip(const BurnishConvertParams *params)
     return status;
 }
 
+static int check_division(const BurnishConvertParams *params, bool is_one_file)
+{
+    const BurnishObserver *observer = &params->engine.observer;
+    if (params->jobs < 0 || params->jobs > BURNISH_MAX_JOBS)
+        return report_error(observer, AVERROR(EINVAL), "there can be 1 to %d jobs, not %d",
+                            BURNISH_MAX_JOBS, params->jobs);
+    if (!params->part && !params->parts)
+        return 0;
+    if (params->part < 1 || params->part > params->parts || params->parts > BURNISH_MAX_PARTS)
+        return report_error(observer, AVERROR(EINVAL), "there is no part %d/%d", params->part,
+                            params->parts);
+    if (!is_one_file || params->jobs > 1)
+        return report_error(observer, AVERROR(EINVAL),
+                            "--part makes one file from one input, in one job");
+    return 0;
+}
+
 int burnish_convert(const BurnishConvertParams *params)
 {
     const BurnishInputParams *input = &params->input;
-    if (is_video_device(params->output.path))
-        return convert_to_camera(params);
+    const bool is_camera = is_video_device(params->output.path);
     const bool is_set =
         !is_sequence(input) && (names_many(input) || names_folder(params->output.path));
-    return is_set ? convert_set(params) : convert_clip(params);
+    const int status = check_division(params, !is_camera && !is_set);
+    if (status < 0)
+        return status;
+    if (is_camera)
+        return convert_to_camera(params);
+    if (is_set)
+        return convert_set(params);
+    if (params->parts)
+        return convert_part(params);
+    return params->jobs > 1 ? convert_in_jobs(params) : convert_clip(params);
 }

@@ -10,6 +10,15 @@ int convert_clip(const BurnishConvertParams *params);
 // Each input into a file of its own. One that fails does not stop the others.
 int convert_set(const BurnishConvertParams *params);
 
+// One stretch of one input, for burnish_join().
+int convert_part(const BurnishConvertParams *params);
+
+// One input in parts at once, which are then joined; or else as one clip.
+int convert_in_jobs(const BurnishConvertParams *params);
+
+// As burnish_join(). Checking the input takes a pass over it.
+int join_parts(const BurnishJoinParams *params, bool checks_input);
+
 // Any input into a virtual camera.
 int convert_to_camera(const BurnishConvertParams *params);
 

@@ -1,193 +1,54 @@
-// Stills are spread over all cores, one to a thread. Clips have threads of their own, and follow
-// one by one.
+// Many inputs. Each stream has a thread of its own from the start. Beside them go the stills, and
+// then video files, a few at a time.
 #include "convert.h"
 
 #include "chain/chain.h"
+#include "crew.h"
 #include "files/sequence.h"
+#include "input/demuxer.h"
 #include "output/encoder_choice.h"
 #include "output/output_folder.h"
-#include "output/sink.h"
-#include "still_filter.h"
+#include "set.h"
 
 #include <libavutil/cpu.h>
 #include <libavutil/mem.h>
 
+#define SERVED_FILES "mp4,m4v,mov,avi,mxf"
+
 enum {
-    MAX_WORKERS = 64,
-    IS_CLIP = 1, // a status: the file is left for later
+    // Unless the user says. A clip's own threads keep about this many cores busy.
+    CORES_PER_CLIP = 4,
+    MOST_CLIPS_AT_ONCE = 4,
 };
 
-typedef struct Set {
-    const BurnishConvertParams *params;
-    FileList inputs, outputs; // no outputs if they are discarded
-    StillFilter filter;
-    int workers;
-    bool *is_clip; // for each input
-    pthread_mutex_t lock;
-    int next, done, failed;
-    int64_t frames;
-    int fatal; // a status that every other file would meet too
-} Set;
-
-static BurnishConvertParams params_for(const Set *set, int index)
-{
-    BurnishConvertParams params = *set->params;
-    params.input.path = set->inputs.paths[index];
-    params.input.more_paths = NULL;
-    if (set->outputs.count) {
-        params.output.path = set->outputs.paths[index];
-        params.output.format = NULL; // it is in the name now
-    }
-    return params;
-}
-
-// The lock is held, or the workers have ended.
-static void show_progress(const Set *set, const BurnishProgress *of_clip)
-{
-    const BurnishProgress whole = {.frames = set->frames + of_clip->frames,
-                                   .fraction = (set->done + FFMAX(of_clip->fraction, 0)) /
-                                               set->inputs.count,
-                                   .is_live = of_clip->is_live,
-                                   .dropped = of_clip->dropped};
-    if (set->params->progress && whole.frames)
-        set->params->progress(set->params->opaque, &whole);
-}
-
-static bool is_fatal(int status)
-{
-    return status == AVERROR_EXIT || status == AVERROR(ENOSPC) || status == AVERROR(EDQUOT) ||
-           status == AVERROR(ENODEV) || status == AVERROR_OPTION_NOT_FOUND;
-}
-
-static void count_file(Set *set, int status, int64_t frames)
-{
-    const bool has_no_filter = still_filter_has_failed(&set->filter);
-    pthread_mutex_lock(&set->lock);
-    set->done++;
-    set->failed += status < 0;
-    set->frames += status < 0 ? 0 : frames;
-    if (!set->fatal && status < 0 && (is_fatal(status) || has_no_filter))
-        set->fatal = status;
-    show_progress(set, &(BurnishProgress){0});
-    pthread_mutex_unlock(&set->lock);
-}
-
-static int is_cancelled(void *opaque)
-{
-    const BurnishInputParams *input = opaque;
-    return input->cancelled && input->cancelled(input->opaque);
-}
-
-// Reads to the end, where damage is reported. Closing the decoder then lets go of its buffer.
-static int decode_still(Source *source, StillClaim *claim, int threads, Item *item)
-{
-    const DecoderParams params = {
-        .fields = source->fields, .threads = threads, .allocate = still_allocate, .opaque = claim};
-    int status = decoder_open(&source->decoder, &source->demuxer, &params);
-    if (status >= 0)
-        status = source_read(source, item);
-    while (status >= 0) {
-        Item rest;
-        status = source_read(source, &rest);
-        item_free(&rest);
-    }
-    decoder_close(&source->decoder);
-    return status == AVERROR_EOF ? 0 : status;
-}
-
-static int write_still(Set *set, Source *source, const BurnishConvertParams *params)
-{
-    const int threads = FFMAX(av_cpu_count() / set->workers, 1);
-    StillClaim claim = {.filter = &set->filter};
-    Item item = {0};
-    Sink sink;
-    int status = sink_open(&sink, &params->output, (const char *[]){params->input.path, NULL},
-                           &source->demuxer, source->demuxer.observer);
-    sink.encoder.threads = threads;
-    if (status >= 0)
-        status = decode_still(source, &claim, threads, &item);
-    if (status >= 0) {
-        status = still_filter_run(&set->filter, item.frame);
-        if (status < 0 && status != AVERROR(ENODEV))
-            report_warning(sink.observer, "%s could not be filtered", params->input.path);
-    }
-    if (status >= 0 && params->preview)
-        params->preview(params->preview_opaque, item.frame);
-    if (status >= 0)
-        status = sink_write(&sink, &item);
-    item_free(&item);
-    status = sink_close(&sink, status);
-    still_release(&claim);
-    return status;
-}
-
-static int convert_still(Set *set, int index)
-{
-    BurnishConvertParams params = params_for(set, index);
-    if (!has_picture_extension(params.input.path))
-        return IS_CLIP;
-    Source source;
-    int status = source_open(&source, &params.input, (AVIOInterruptCB){is_cancelled, &params.input},
-                             &set->params->engine.observer);
-    if (status >= 0)
-        status = source.demuxer.is_still ? write_still(set, &source, &params) : IS_CLIP;
-    source_close(&source);
-    return status;
-}
-
-static void *convert_stills(void *opaque)
+static void convert_clips(void *opaque, int member)
 {
     Set *set = opaque;
-    for (;;) {
-        pthread_mutex_lock(&set->lock);
-        const int index = set->fatal ? set->inputs.count : set->next++;
-        pthread_mutex_unlock(&set->lock);
-        if (index >= set->inputs.count)
-            return NULL;
-        const int status = convert_still(set, index);
-        set->is_clip[index] = status == IS_CLIP;
-        if (status != IS_CLIP)
-            count_file(set, status, 1);
-    }
+    for (int index = 0; (index = set_take(set, INPUT_CLIP)) >= 0;)
+        set_convert_clip(set, index, set->stream_count + member,
+                         set->stream_count + set->clips_at_once);
 }
 
-// The caller's thread is one of the workers, so those that cannot be started are not missed.
-static void run_workers(Set *set)
+static void convert_files(Set *set)
 {
-    pthread_t threads[MAX_WORKERS];
-    int started = 0;
-    while (started < set->workers - 1 &&
-           !pthread_create(&threads[started], NULL, convert_stills, set))
-        started++;
-    convert_stills(set);
-    for (int i = 0; i < started; i++)
-        pthread_join(threads[i], NULL);
+    const int jobs = set->params->jobs;
+    set_convert_stills(set);
+    int clips = 0;
+    for (int i = 0; i < set->inputs.count; i++)
+        clips += set->kinds[i] == INPUT_CLIP;
+    set->next = 0;
+    set->clips_at_once =
+        FFMIN(jobs ? jobs : av_clip(av_cpu_count() / CORES_PER_CLIP, 2, MOST_CLIPS_AT_ONCE), clips);
+    crew_run(set->clips_at_once, convert_clips, set);
 }
 
-typedef struct ClipProgress {
-    const Set *set;
-    int64_t frames;
-} ClipProgress;
-
-static void follow_clip(void *opaque, const BurnishProgress *progress)
+static void convert_stream_or_files(void *opaque, int member)
 {
-    ClipProgress *clip = opaque;
-    clip->frames = progress->frames;
-    show_progress(clip->set, progress);
-}
-
-static void convert_clips(Set *set)
-{
-    for (int i = 0; i < set->inputs.count && !set->fatal; i++) {
-        if (!set->is_clip[i])
-            continue;
-        ClipProgress clip = {.set = set};
-        BurnishConvertParams params = params_for(set, i);
-        params.progress = follow_clip;
-        params.opaque = &clip;
-        const int status = convert_clip(&params);
-        count_file(set, status, clip.frames);
-    }
+    Set *set = opaque;
+    if (member == 0)
+        convert_files(set);
+    else
+        set_convert_clip(set, set->streams[member - 1], member - 1, set->stream_count);
 }
 
 // Each file would write the table over the last one's.
@@ -231,17 +92,29 @@ static int run(Set *set)
 {
     const BurnishObserver *observer = &set->params->engine.observer;
     const int count = set->inputs.count;
-    set->is_clip = av_calloc((size_t)count, sizeof *set->is_clip);
-    if (!set->is_clip)
+    set->kinds = av_calloc((size_t)count, sizeof *set->kinds);
+    set->streams = av_calloc((size_t)count, sizeof *set->streams);
+    if (!set->kinds || !set->streams)
         return report_no_memory(observer);
+    for (int i = 0; i < count; i++) {
+        const char *path = set->inputs.paths[i];
+        // Pictures and files on a server can wait their turn, unlike a camera there.
+        if (is_stream(path) && (local_file(path) || !av_match_ext(path, SERVED_FILES)) &&
+            !has_picture_extension(path)) {
+            set->kinds[i] = INPUT_STREAM;
+            set->streams[set->stream_count++] = i;
+        }
+    }
+    if (set->stream_count > BURNISH_MAX_JOBS)
+        return report_error(observer, AVERROR(EINVAL),
+                            "%d streams are past the limit of %d at once", set->stream_count,
+                            BURNISH_MAX_JOBS);
     if (looks_like_sequence(&set->inputs))
         report_warning(observer,
                        "%s and the next %d look like a clip, but are filtered as separate stills; "
                        "add -framerate if they are frames",
                        set->inputs.paths[0], count - 1);
-    set->workers = FFMIN3(av_cpu_count(), count, MAX_WORKERS);
-    run_workers(set);
-    convert_clips(set);
+    crew_run(set->stream_count + 1, convert_stream_or_files, set);
     if (set->fatal == AVERROR_EXIT || !set->failed)
         return set->fatal;
     const int status = set->fatal ? set->fatal : AVERROR_INVALIDDATA;
@@ -252,16 +125,19 @@ static int run(Set *set)
 
 int convert_set(const BurnishConvertParams *params)
 {
-    Set set = {.params = params};
+    Set set = {.params = params, .previewed = -1};
     pthread_mutex_init(&set.lock, NULL);
     still_filter_init(&set.filter, &params->engine);
     int status = name_files(&set);
     if (status >= 0)
         status = run(&set);
     still_filter_uninit(&set.filter);
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(set.twins); i++)
+        burnish_device_close(&set.twins[i]);
     pthread_mutex_destroy(&set.lock);
     file_list_free(&set.inputs);
     file_list_free(&set.outputs);
-    av_free(set.is_clip);
+    av_free(set.kinds);
+    av_free(set.streams);
     return status;
 }

@@ -9,6 +9,7 @@
 #include "recording.h"
 #include "records/photo_tags.h"
 #include "records/side_data.h"
+#include "upload.h"
 
 #include <libavutil/avstring.h>
 #include <libavutil/mem.h>
@@ -100,14 +101,16 @@ static int try_codec(Encoder *encoder, const AVFrame *first, AVRational frame_ra
         set_default_matrix(encoder->codec, options, first) < 0 ||
         (encoder->is_live &&
          recording_add_encoder_options(&options, encoder->type, first, frame_rate) < 0) ||
-        add_default_options(&options, encoder->type, first) < 0 ||
+        add_default_options(&options, encoder, first) < 0 ||
         photo_tags_add_options(&options, encoder->type, first) < 0) {
         av_dict_free(&options);
         return loud ? report_no_memory(encoder->observer) : AVERROR(ENOMEM);
     }
     configure(encoder, frame_rate);
     encoder->codec->log_level_offset = loud ? 0 : AV_LOG_TRACE;
-    int status = avcodec_open2(encoder->codec, encoder->type, &options);
+    int status = encoder->device ? upload_prepare(encoder->codec, encoder->device) : 0;
+    if (status >= 0)
+        status = avcodec_open2(encoder->codec, encoder->type, &options);
     encoder->codec->log_level_offset = 0;
     const AVDictionaryEntry *unused = av_dict_get(options, "", NULL, AV_DICT_IGNORE_SUFFIX);
     if (status < 0 && loud)
@@ -154,9 +157,6 @@ static int describe_stream(const Encoder *encoder, AVStream *stream)
     if (avcodec_parameters_from_context(stream->codecpar, encoder->codec) < 0 ||
         side_data_to_stream(stream, encoder->shape) < 0)
         return report_no_memory(encoder->observer);
-    // Apple's players take no other tag.
-    if (encoder->type->id == AV_CODEC_ID_HEVC && container_is_quicktime(encoder->container))
-        stream->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');
     return 0;
 }
 
@@ -176,7 +176,9 @@ int encoder_open(Encoder *encoder, const AVFrame *first, AVRational frame_rate, 
     choose_encoded_shape(encoder->shape, encoder->type, encoder->container, encoder->forced_format,
                          first);
     encoder->first_kind = frame_kind(first);
-    const int status = open_codec(encoder, first, frame_rate);
+    int status = upload_open_device(&encoder->device, encoder->type, encoder->observer);
+    if (status >= 0)
+        status = open_codec(encoder, first, frame_rate);
     if (status < 0)
         return status;
     warn_of_losses(encoder, first);
@@ -298,6 +300,8 @@ int encoder_send(Encoder *encoder, const AVFrame *frame)
         status = reduce_to_palette(ready, encoder->observer);
     if (ready && status >= 0)
         status = settle_time(encoder, ready);
+    if (ready && status >= 0 && encoder->device)
+        status = check_codec(encoder, upload_frame(encoder->codec, ready));
     if (ready && status >= 0) {
         ready->format = encoder->codec->pix_fmt;
         ready->pict_type = AV_PICTURE_TYPE_NONE; // or the input's frame types are forced
@@ -335,6 +339,7 @@ int encoder_receive(Encoder *encoder, AVPacket *packet)
 void encoder_close(Encoder *encoder)
 {
     avcodec_free_context(&encoder->codec);
+    av_buffer_unref(&encoder->device);
     av_frame_free(&encoder->shape);
     converter_uninit(&encoder->converter);
     for (int i = 0; i < encoder->note_count; i++)

@@ -18,6 +18,8 @@ typedef struct Encoder {
     int threads;          // 0 takes all cores
     bool is_single;       // it will get one frame only
     bool is_live;         // it must keep up, and hold no frames back
+    bool is_part;         // its headers must not depend on the machine
+    AVBufferRef *device;  // for a codec that takes frames in its hardware's memory only
     AVFrame *shape;       // of the frames that the codec takes; it has no pixels
     FrameKind first_kind; // where `shape` is larger, the rest is padding
     Converter converter;

@@ -5,6 +5,7 @@
 #include "files/file_list.h"
 #include "layout.h"
 #include "records/tiff.h"
+#include "upload.h"
 
 #include <libavutil/avstring.h>
 #include <libavutil/mastering_display_metadata.h>
@@ -90,9 +91,14 @@ static void describe_hdr_to_x265(char *text, size_t size, const AVFrame *frame)
         av_strlcatf(text, size, ":max-cll=%u,%u", light->MaxCLL, light->MaxFALL);
 }
 
-static int add_x265_parameters(AVDictionary **options, const AVFrame *frame)
+static int add_x265_parameters(AVDictionary **options, const Encoder *encoder, const AVFrame *frame)
 {
     char ours[512] = "log-level=error";
+    // Its header would list its settings, threads included.
+    if (encoder->is_part)
+        av_strlcat(ours, ":info=0", sizeof ours);
+    if (encoder->threads)
+        av_strlcatf(ours, sizeof ours, ":pools=%d:frame-threads=0", encoder->threads);
     describe_hdr_to_x265(ours, sizeof ours, frame);
     const AVDictionaryEntry *theirs = av_dict_get(*options, "x265-params", NULL, 0);
     char *joined = av_asprintf("%s%s%s", ours, theirs ? ":" : "", theirs ? theirs->value : "");
@@ -102,14 +108,14 @@ static int add_x265_parameters(AVDictionary **options, const AVFrame *frame)
 
 static bool has_rate(const AVDictionary *options)
 {
-    static const char *const names[] = {"b", "crf", "qp", "global_quality", "lossless"};
+    static const char *const names[] = {"b", "crf", "qp", "cq", "global_quality", "lossless"};
     for (size_t i = 0; i < FF_ARRAY_ELEMS(names); i++)
         if (av_dict_get(options, names[i], NULL, 0))
             return true;
     return false;
 }
 
-int add_default_options(AVDictionary **options, const AVCodec *encoder, const AVFrame *frame)
+int add_default_options(AVDictionary **options, const Encoder *encoder, const AVFrame *frame)
 {
     const struct {
         const char *encoders;
@@ -118,6 +124,8 @@ int add_default_options(AVDictionary **options, const AVCodec *encoder, const AV
     } defaults[] = {
         {"libx264,libx264rgb", "", "crf=14"},
         {"libx265", "", "crf=13"},
+        {"h264_nvenc,hevc_nvenc,av1_nvenc", "", "cq=15,b=0"},
+        {"h264_vaapi,hevc_vaapi,h264_qsv,hevc_qsv", "", "global_quality=15,b=0"},
         {"libvpx-vp9", "row-mt=1,cpu-used=3", "crf=12,b=0"},
         {"mjpeg", "huffman=default", "flags=+qscale,global_quality=118,qmin=1"},
         {"mpeg1video,mpeg2video,mpeg4,msmpeg4,msmpeg4v2,wmv1,wmv2,flv", "",
@@ -128,9 +136,10 @@ int add_default_options(AVDictionary **options, const AVCodec *encoder, const AV
         {"jpeg2000", "", "pred=dwt53"}, // the lossless wavelet
     };
     const bool sets_quality = !has_rate(*options);
-    int status = strcmp(encoder->name, "libx265") ? 0 : add_x265_parameters(options, frame);
+    const char *name = encoder->type->name;
+    int status = strcmp(name, "libx265") ? 0 : add_x265_parameters(options, encoder, frame);
     for (size_t i = 0; i < FF_ARRAY_ELEMS(defaults) && status >= 0; i++) {
-        if (!av_match_name(encoder->name, defaults[i].encoders))
+        if (!av_match_name(name, defaults[i].encoders))
             continue;
         status =
             av_dict_parse_string(options, defaults[i].always, "=", ",", AV_DICT_DONT_OVERWRITE);
@@ -231,6 +240,8 @@ static enum AVPixelFormat nearest_format(const AVCodec *encoder, const AVOutputF
         const bool is_odd = about->log2_chroma_h > about->log2_chroma_w || about->log2_chroma_h > 1;
         return is_rgb(planar) || has_alpha || is_odd ? yuv : planar;
     }
+    if (upload_is_needed(encoder))
+        return is_deep && encoder->id != AV_CODEC_ID_H264 ? AV_PIX_FMT_P010 : AV_PIX_FMT_NV12;
     if (encoder_is_for_delivery(encoder) && is_rgb(format)) {
         const enum AVPixelFormat shallow = has_alpha ? AV_PIX_FMT_YUVA420P : AV_PIX_FMT_YUV420P;
         format = is_deep ? AV_PIX_FMT_YUV420P10 : shallow;

@@ -2,7 +2,8 @@
 #ifndef BURNISH_ENCODER_CHOICE_H
 #define BURNISH_ENCODER_CHOICE_H
 
-#include <burnish.h>
+#include "encoder.h"
+
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
 #include <stdbool.h>
@@ -16,7 +17,7 @@ int find_encoder(const AVCodec **encoder, const char *name, enum AVMediaType typ
                  const BurnishObserver *observer);
 
 // Adds what `options` leaves open. The quality is such that no loss can be seen.
-int add_default_options(AVDictionary **options, const AVCodec *encoder, const AVFrame *frame);
+int add_default_options(AVDictionary **options, const Encoder *encoder, const AVFrame *frame);
 int set_default_matrix(AVCodecContext *codec, const AVDictionary *options, const AVFrame *frame);
 
 // A palette has alpha only if one of its colours is not opaque.

@@ -2,6 +2,7 @@
 
 #include "container.h"
 #include "files/output_file.h"
+#include "input/demuxer.h"
 
 #include <libavutil/avstring.h>
 #include <libavutil/mem.h>
@@ -28,7 +29,7 @@ static int choose_extension(char *extension, size_t size, const BurnishOutputPar
     return 0;
 }
 
-// A URL's has no password or query. For av_free().
+// A URL's has no password or query. Cameras differ in their host or port, and not in their path.
 static char *own_name(const char *input)
 {
     if (local_file(input))
@@ -37,7 +38,13 @@ static char *own_name(const char *input)
     if (!url)
         return NULL;
     url[strcspn(url, "?=")] = '\0';
-    char *name = av_strdup(av_basename(strchr(url, '@') ? strchr(url, '@') + 1 : url));
+    char *place = strchr(url, '@') ? strchr(url, '@') + 1 : strstr(url, "://") + 3;
+    const bool is_file = strchr(place, '/') && av_guess_format(NULL, extension_of(place), NULL) &&
+                         av_strstart(url, "http", NULL) && !av_match_ext(place, "m3u8,mpd,mjpg");
+    for (char *letter = place; !is_file && *letter; letter++)
+        if (strchr("/:.[]", *letter))
+            *letter = '-';
+    char *name = av_strdup(av_basename(place));
     av_free(url);
     return name;
 }
@@ -47,6 +54,8 @@ static char *name_in_folder(const char *folder, const char *input, const char *e
     char *name = own_name(input);
     if (!name)
         return NULL;
+    if (!*extension && !*extension_of(name) && is_stream(input))
+        extension = ".mkv";
     const int stem = (int)(*extension ? (size_t)(extension_of(name) - name) : strlen(name));
     const bool has_slash = folder[strlen(folder) - 1] == '/';
     char *path = av_asprintf("%s%s%.*s%s", folder, has_slash ? "" : "/", stem, name, extension);

@@ -4,6 +4,7 @@
 #include "output_folder.h"
 #include "recording.h"
 #include "records/photo_tags.h"
+#include "records/side_data.h"
 #include "tags.h"
 
 #include <libavutil/avstring.h>
@@ -31,8 +32,9 @@ static int write_packet(void *opaque, AVPacket *packet)
     Sink *sink = opaque;
     const int64_t start = clock_ns();
     int status = 0;
-    if (container_is_picture(sink->format->oformat) &&
-        photo_tags_insert(packet, sink->encoder.shape, sink->params.path, sink->observer) < 0)
+    if ((sink->part && part_record_add(sink->part, packet) < 0) ||
+        (container_is_picture(sink->format->oformat) &&
+         photo_tags_insert(packet, sink->encoder.shape, sink->params.path, sink->observer) < 0))
         status = report_no_memory(sink->observer);
     else if (sink->frame_files.params)
         status = frame_files_write(&sink->frame_files, packet);
@@ -49,10 +51,10 @@ static int add_streams(Sink *sink, const Demuxer *input)
     sink->tracks = av_calloc(input->known_streams, sizeof *sink->tracks);
     if (!sink->tracks)
         return report_no_memory(sink->observer);
-    sink->track_count = input->known_streams;
+    sink->track_count = sink->part ? 0 : input->known_streams;
     // The video comes first, as some containers demand.
     sink->video = add_stream_like(sink->format, input->video);
-    if (!sink->video || copy_file_tags(sink->format, sink->video, input) < 0)
+    if (!sink->video || (!sink->part && copy_file_tags(sink->format, sink->video, input) < 0))
         return report_no_memory(sink->observer);
     int status = 0;
     for (unsigned i = 0; i < sink->track_count && status >= 0; i++)
@@ -95,10 +97,12 @@ int sink_protect(const Sink *sink, const Demuxer *input)
     return check_outputs(&target, inputs, true, sink->observer);
 }
 
-int sink_open(Sink *sink, const BurnishOutputParams *params, const char *const input_paths[],
-              const Demuxer *input, const BurnishObserver *observer)
+static int open_output(Sink *sink, const BurnishOutputParams *params,
+                       const char *const input_paths[], const Demuxer *input)
 {
-    *sink = (Sink){.observer = observer, .params = *params, .frame_rate = input->frame_rate};
+    const BurnishObserver *observer = sink->observer;
+    sink->params = *params;
+    sink->frame_rate = input->frame_rate;
     const bool has_frame_files = wants_frame_files(params, input);
     const AVOutputFormat *container = NULL;
     int status = has_frame_files ? open_frame_files(sink, params, input) : 0;
@@ -132,8 +136,28 @@ int sink_open(Sink *sink, const BurnishOutputParams *params, const char *const i
     return add_streams(sink, input);
 }
 
+int sink_open(Sink *sink, const BurnishOutputParams *params, const char *const input_paths[],
+              const Demuxer *input, const BurnishObserver *observer)
+{
+    *sink = (Sink){.observer = observer};
+    return open_output(sink, params, input_paths, input);
+}
+
+int sink_open_part(Sink *sink, const BurnishOutputParams *params, const Demuxer *input,
+                   PartRecord *record, const BurnishObserver *observer)
+{
+    *sink = (Sink){.observer = observer, .part = record};
+    const int status = open_output(sink, params, (const char *[]){input->name, NULL}, input);
+    sink->encoder.is_part = true;
+    return status;
+}
+
 static int start_muxer(Sink *sink, const AVFrame *first)
 {
+    AVCodecParameters *video = sink->video->codecpar;
+    // Apple's players take no other tag.
+    if (video->codec_id == AV_CODEC_ID_HEVC && container_is_quicktime(sink->format->oformat))
+        video->codec_tag = MKTAG('h', 'v', 'c', '1');
     AVDictionary *options = NULL;
     int status = settle_tags(sink->format, first, &options, sink->params.path, sink->observer);
     // These cannot go back to write their index into a pipe, but can do without it.
@@ -150,14 +174,16 @@ static int start_muxer(Sink *sink, const AVFrame *first)
     if (written < 0 && !(sink->file.io && sink->file.io->error))
         return report_error(sink->observer, written,
                             "%s: the %s format refuses %s video or another stream (%s); try .mkv",
-                            sink->file.name, sink->format->oformat->name, sink->encoder.type->name,
-                            av_err2str(written));
+                            sink->file.name, sink->format->oformat->name,
+                            avcodec_get_name(video->codec_id), av_err2str(written));
     return status < 0 ? status : check_write(sink, written);
 }
 
-static int write_header(Sink *sink, const AVFrame *first)
+int sink_start(Sink *sink, const AVFrame *first)
 {
     int status = encoder_open(&sink->encoder, first, sink->frame_rate, sink->video);
+    if (status >= 0 && sink->part && part_record_describe(sink->part, sink->video, first) < 0)
+        status = report_no_memory(sink->observer);
     if (status >= 0)
         status = start_muxer(sink, first);
     sink->has_header = status >= 0;
@@ -165,6 +191,36 @@ static int write_header(Sink *sink, const AVFrame *first)
          av_packet_free(&packet))
         status = track_write(&sink->tracks[packet->stream_index], packet);
     return status;
+}
+
+int sink_start_copy(Sink *sink, const AVStream *video, const PartRecord *record)
+{
+    if (!container_takes(sink->format->oformat, video->codecpar) || sink->frame_files.params)
+        return report_error(sink->observer, AVERROR(EINVAL),
+                            "%s cannot hold the parts' %s video; give it their extension",
+                            sink->params.path, avcodec_get_name(video->codecpar->codec_id));
+    AVFrame *first = av_frame_alloc();
+    int status = !first || av_dict_copy(&first->metadata, record->tags, 0) < 0 ||
+                         side_data_to_frame(first, video) < 0 ||
+                         describe_copy(sink->video, video) < 0
+                     ? report_no_memory(sink->observer)
+                     : 0;
+    sink->video->time_base = record->time_base;
+    sink->video->avg_frame_rate = record->frame_rate;
+    sink->video->codecpar->codec_tag = record->codec_tag;
+    if (status >= 0)
+        status = start_muxer(sink, first);
+    sink->has_header = status >= 0;
+    av_frame_free(&first);
+    return status;
+}
+
+int sink_copy(Sink *sink, AVPacket *packet)
+{
+    packet->stream_index = sink->video->index;
+    packet->pos = -1;
+    sink->frames++;
+    return write_packet(sink, packet);
 }
 
 static int encode(Sink *sink, const AVFrame *frame)
@@ -199,7 +255,7 @@ int sink_write(Sink *sink, Item *item)
                             "%%04d in the name, or choose a video format",
                             sink->file.name);
     }
-    int status = sink->has_header ? 0 : write_header(sink, item->frame);
+    int status = sink->has_header ? 0 : sink_start(sink, item->frame);
     if (status >= 0)
         status = encode(sink, item->frame);
     if (status >= 0 && sink->encoder.is_live)
@@ -211,7 +267,7 @@ int sink_write(Sink *sink, Item *item)
 // Also after a failure elsewhere, so that the partial file plays.
 static int write_trailer(Sink *sink)
 {
-    int status = sink->write_failed ? 0 : encode(sink, NULL);
+    int status = sink->write_failed || !sink->encoder.codec ? 0 : encode(sink, NULL);
     for (unsigned i = 0; i < sink->track_count && status >= 0 && !sink->write_failed; i++)
         status = track_write(&sink->tracks[i], NULL);
     const int trailer = sink->frame_files.params ? 0 : av_write_trailer(sink->format);
@@ -222,11 +278,14 @@ int sink_close(Sink *sink, int status)
 {
     const int finished = sink->has_header ? write_trailer(sink) : 0;
     status = status < 0 ? status : finished;
+    if (status >= 0 && sink->part && sink->file.partial)
+        status = check_write(sink, part_record_write(sink->part, sink->format, sink->file.partial));
     const bool is_half_a_picture = sink->write_failed && holds_one_picture(sink);
     if (status >= 0)
         status = output_file_commit(&sink->file);
     else
-        output_file_abandon(&sink->file, sink->frames > 0 && !is_half_a_picture);
+        output_file_abandon(&sink->file, sink->frames > 0 && !is_half_a_picture &&
+                                             sink->encoder.codec && !sink->part);
     encoder_close(&sink->encoder);
     frame_files_close(&sink->frame_files);
     packet_queue_free(&sink->early_packets);

@@ -6,6 +6,7 @@
 #include "files/output_file.h"
 #include "frame_files.h"
 #include "input/source.h"
+#include "part_record.h"
 #include "track.h"
 
 // It must not move while it is open.
@@ -22,6 +23,7 @@ typedef struct Sink {
     Track *tracks; // one for each stream of the input
     unsigned track_count;
     PacketQueue early_packets; // the header waits for the first frame, and these for the header
+    PartRecord *part;          // if it is one: it then has the video alone
     bool has_header, write_failed;
     int64_t frames;
 } Sink;
@@ -31,6 +33,17 @@ typedef struct Sink {
 // replaces, ends with NULL.
 int sink_open(Sink *sink, const BurnishOutputParams *params, const char *const input_paths[],
               const Demuxer *input, const BurnishObserver *observer);
+
+// The same for a part. It adds the frames to `record`, and ends the file with that.
+int sink_open_part(Sink *sink, const BurnishOutputParams *params, const Demuxer *input,
+                   PartRecord *record, const BurnishObserver *observer);
+
+// Settles the encoder's size and layout, which the first frame written would otherwise do.
+int sink_start(Sink *sink, const AVFrame *first);
+
+// In place of that and of frames: video that is encoded already, as `record` describes it.
+int sink_start_copy(Sink *sink, const AVStream *video, const PartRecord *record);
+int sink_copy(Sink *sink, AVPacket *packet);
 
 // Refuses an open sink that would replace any file of `input`.
 int sink_protect(const Sink *sink, const Demuxer *input);

@@ -1,6 +1,7 @@
 #include "tags.h"
 
 #include "container.h"
+#include "ffmpeg_compat.h"
 #include "records/dpx.h"
 
 #include <libavutil/avstring.h>
@@ -40,6 +41,21 @@ AVStream *add_stream_like(AVFormatContext *output, const AVStream *model)
         return NULL;
     stream->disposition = model->disposition;
     return stream;
+}
+
+int describe_copy(AVStream *stream, const AVStream *model)
+{
+    int status = avcodec_parameters_copy(stream->codecpar, model->codecpar);
+    if (model->codecpar->codec_type != AVMEDIA_TYPE_DATA)
+        stream->codecpar->codec_tag = 0; // each container has its own
+    stream->time_base = model->time_base;
+    stream->avg_frame_rate = model->avg_frame_rate;
+    stream->sample_aspect_ratio = model->sample_aspect_ratio;
+    int count = 0;
+    const AVPacketSideData *entries = stream_side_data(model, &count);
+    for (int i = 0; i < count && status >= 0; i++)
+        status = stream_set_side_data(stream, entries[i].type, entries[i].data, entries[i].size);
+    return status;
 }
 
 static int copy_chapter(AVFormatContext *output, const AVChapter *model, const Demuxer *input)

@@ -7,6 +7,9 @@
 // A new stream with the tags and disposition of `model`; NULL without memory.
 AVStream *add_stream_like(AVFormatContext *output, const AVStream *model);
 
+// Makes `stream` fit the packets of `model`. It reports nothing.
+int describe_copy(AVStream *stream, const AVStream *model);
+
 // The file's own tags and chapters, moved to the cut. It reports nothing.
 int copy_file_tags(AVFormatContext *output, AVStream *video, const Demuxer *input);
 

@@ -20,19 +20,7 @@ enum {
 static AVStream *add_copy(AVFormatContext *output, const AVStream *input)
 {
     AVStream *stream = add_stream_like(output, input);
-    if (!stream || avcodec_parameters_copy(stream->codecpar, input->codecpar) < 0)
-        return NULL;
-    if (input->codecpar->codec_type != AVMEDIA_TYPE_DATA)
-        stream->codecpar->codec_tag = 0; // each container has its own
-    stream->time_base = input->time_base;
-    stream->avg_frame_rate = input->avg_frame_rate;
-    stream->sample_aspect_ratio = input->sample_aspect_ratio;
-    int count = 0;
-    const AVPacketSideData *entries = stream_side_data(input, &count);
-    for (int i = 0; i < count; i++)
-        if (stream_set_side_data(stream, entries[i].type, entries[i].data, entries[i].size) < 0)
-            return NULL;
-    return stream;
+    return stream && describe_copy(stream, input) >= 0 ? stream : NULL;
 }
 
 // Newer FFmpeg counts all that an edit list hides as the codec's padding. Those packets are left

@@ -9,6 +9,7 @@
 
 enum {
     QUEUE_LENGTH = 8,
+    SHARING_QUEUE_LENGTH = 2, // while one stream waits, the others have work
     WATCHED_QUEUE_LENGTH = 4, // a seek throws them away
 };
 
@@ -26,6 +27,7 @@ struct BurnishReader {
     Source source;
     Feed feed;
     Viewer *viewer; // reads the source, for burnish_reader_open()
+    Stretch *stretch;
     bool is_live;
     bool has_begun;
     int64_t early_losses; // before the first frame was read
@@ -76,8 +78,12 @@ static void *decode(void *opaque)
     int status = 0;
     while (status >= 0) {
         Item item = {0};
-        status = reader->viewer ? viewer_read(reader->viewer, &item)
-                                : source_read(&reader->source, &item);
+        if (reader->viewer)
+            status = viewer_read(reader->viewer, &item);
+        else if (reader->stretch)
+            status = stretch_read(reader->stretch, &reader->source, &item);
+        else
+            status = source_read(&reader->source, &item);
         if (reader->is_live)
             reader->lost = source_live_losses(&reader->source) +
                            (reader->viewer ? reader->viewer->former_losses : 0);
@@ -185,7 +191,8 @@ static bool may_change_frame_count(const BurnishEngine *engine)
 
 static int start_workers(BurnishReader *reader)
 {
-    const int most = reader->viewer ? WATCHED_QUEUE_LENGTH : QUEUE_LENGTH;
+    const int usual = reader->viewer ? WATCHED_QUEUE_LENGTH : QUEUE_LENGTH;
+    const int most = source_shares_cores(&reader->source) ? SHARING_QUEUE_LENGTH : usual;
     const int length = keeps_newest(reader) || (reader->viewer && reader->viewer->info.is_album)
                            ? 1
                            : source_frames_that_fit(&reader->source, most);
@@ -232,6 +239,29 @@ int reader_open_input(BurnishReader **reader, const BurnishInputParams *input,
                                     &self->observer);
 }
 
+static int open_engine_and_decoder(BurnishReader *reader, const BurnishEngineParams *engine)
+{
+    const int status = open_engine(reader, engine);
+    BurnishLinkInfo first;
+    reader->source.feeds_ring = status >= 0 && burnish_engine_link(reader->engine, 0, &first) &&
+                                first.kind != BURNISH_LINK_HOST;
+    return status < 0 ? status : source_start(&reader->source, engine);
+}
+
+int reader_start_stretch(BurnishReader *reader, const BurnishEngineParams *engine, Stretch *stretch)
+{
+    stop_workers(reader);
+    reader->stretch = stretch;
+    reader->source.frame_limit = 0;
+    int status = reader->engine ? 0 : open_engine_and_decoder(reader, engine);
+    if (status >= 0)
+        status = stretch_enter(stretch, &reader->source);
+    if (status < 0)
+        return status;
+    burnish_engine_reset(reader->engine, stretch->lead_number);
+    return start_workers(reader);
+}
+
 int reader_start(BurnishReader *reader, const BurnishEngineParams *engine)
 {
     Source *source = &reader->source;
@@ -242,9 +272,7 @@ int reader_start(BurnishReader *reader, const BurnishEngineParams *engine)
         status = feed_start(source->feed, &source->demuxer, &(PacketQueue){0}, 0);
     }
     if (status >= 0)
-        status = source_start(source, engine);
-    if (status >= 0)
-        status = open_engine(reader, engine);
+        status = open_engine_and_decoder(reader, engine);
     if (status >= 0 && source->frame_limit > 0 && may_change_frame_count(reader->engine))
         result_limit_take_over(&reader->limit, source);
     return status < 0 ? status : start_workers(reader);

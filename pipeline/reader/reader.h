@@ -2,13 +2,18 @@
 #ifndef BURNISH_READER_H
 #define BURNISH_READER_H
 
-#include "input/source.h"
+#include "input/stretch.h"
 
 // A reader of every stream, from start to end, that keeps what it can of a live input. Between
 // these two the source may be looked at. Both leave a reader that must be closed.
 int reader_open_input(BurnishReader **reader, const BurnishInputParams *input,
                       const BurnishObserver *observer);
 int reader_start(BurnishReader *reader, const BurnishEngineParams *engine);
+
+// In place of reader_start(), and again for each further stretch: gives the results of its frames
+// and of those around it. The stretch is the reader's until they have ended.
+int reader_start_stretch(BurnishReader *reader, const BurnishEngineParams *engine,
+                         Stretch *stretch);
 
 const Source *reader_source(const BurnishReader *reader);
 const Demuxer *reader_demuxer(const BurnishReader *reader);

@@ -223,7 +223,7 @@ def test_an_rtsp_stream_is_live_and_its_password_is_never_shown():
 def test_a_password_in_a_query_stays_out_of_a_files_name():
     with mjpeg_server([jpeg()] * 3, 500) as address:
         burnish(f"convert http://{address}/door?password=secret -frames:v 1 -f nut -o out/")
-    assert os.listdir("out") == ["door.nut"]
+    assert os.listdir("out") == [f"127-0-0-1-{address.split(':')[1]}-door.nut"]
 
 
 def test_a_sender_that_can_wait_loses_no_frame():

@@ -1,0 +1,262 @@
+#include "plan.h"
+
+#include "crew.h"
+#include "files/observers.h"
+#include "output/container.h"
+#include "output/output_folder.h"
+#include "reader/reader.h"
+
+#include <libavutil/avstring.h>
+#include <libavutil/mem.h>
+#include <sys/stat.h>
+
+enum {
+    // Each part costs a key frame, a start of the encoder, and the frames before and after it.
+    SHORTEST_PART = 100,
+    PART_PER_OVERLAP = 6,
+    LONGEST_PART = 3000, // what a crash may cost a worker
+    PARTS_PER_WORKER = 8,
+};
+
+// In any order, and without the one that only says how to use the machine.
+static void add_options(Digester *digester, const AVDictionary *options)
+{
+    for (const char *last = "";;) {
+        const AVDictionaryEntry *next = NULL;
+        for (const AVDictionaryEntry *option = NULL;
+             (option = av_dict_get(options, "", option, AV_DICT_IGNORE_SUFFIX));)
+            if (strcmp(option->key, last) > 0 && strcmp(option->key, "threads") != 0 &&
+                (!next || strcmp(option->key, next->key) < 0))
+                next = option;
+        if (!next)
+            return;
+        last = next->key;
+        digester_add_text(digester, next->key);
+        digester_add_text(digester, next->value);
+    }
+}
+
+static int study_settings(Plan *plan)
+{
+    const BurnishConvertParams *params = &plan->params;
+    const BurnishObserver *observer = &params->engine.observer;
+    Digester digester;
+    const int status =
+        digester_init(&digester) < 0
+            ? report_no_memory(observer)
+            : chain_traits_find(&plan->chain, params->engine.chain, &digester, observer);
+    if (status >= 0) {
+        digester_add_number(&digester, params->input.fields);
+        digester_add_text(&digester, params->output.encoder);
+        digester_add_text(&digester, params->output.pixel_format);
+        add_options(&digester, params->output.encoder_options);
+    }
+    plan->settings = digester_finish(&digester);
+    av_strlcpy(plan->obstacle, plan->chain.obstacle, sizeof plan->obstacle);
+    if (params->input.frame_limit && plan->chain.has_host_filter)
+        av_strlcpy(plan->obstacle,
+                   "-frames:v counts the results of FFmpeg's filters, where -t would not",
+                   sizeof plan->obstacle);
+    return status;
+}
+
+static int study_output(Plan *plan)
+{
+    const BurnishOutputParams *output = &plan->params.output;
+    const AVOutputFormat *container = NULL;
+    const int status = names_folder(output->path)
+                           ? 0
+                           : container_choose(&container, output, &plan->params.engine.observer);
+    plan->is_discarded = container && av_match_name(container->name, "null");
+    struct stat about;
+    const bool is_file =
+        local_file(output->path) && (stat(output->path, &about) != 0 || S_ISREG(about.st_mode));
+    if (status >= 0 && !plan->is_discarded &&
+        !(is_file && container && container_holds_parts(container)))
+        av_strlcpy(
+            plan->obstacle,
+            "only Matroska, WebM, MP4, QuickTime, NUT, AVI and MPEG-TS files are made in parts",
+            sizeof plan->obstacle);
+    return status;
+}
+
+static int make_first_result(Plan *plan, const BurnishObserver *observer)
+{
+    BurnishInputParams input = plan->params.input;
+    input.frame_limit = 1;
+    input.hwdec = NULL;
+    input.cores = 1;
+    BurnishEngineParams engine = plan->params.engine;
+    engine.observer = *observer;
+    engine.queues = 1;
+    BurnishReader *reader = NULL;
+    int status = reader_open_input(&reader, &input, observer);
+    if (status >= 0)
+        status = reader_start(reader, &engine);
+    while (status >= 0 && !plan->first) {
+        Item item;
+        status = reader_next(reader, &item, true);
+        FFSWAP(AVFrame *, plan->first, item.frame);
+        item_free(&item);
+    }
+    if (status >= 0)
+        plan->result_rate = reader_frame_rate(reader);
+    burnish_reader_close(&reader);
+    return status == AVERROR_EOF
+               ? report_error(observer, AVERROR(EINVAL), "the chain lets no frame through")
+               : status;
+}
+
+typedef struct Study {
+    Plan *plan;
+    Demuxer demuxer;
+    int statuses[2];
+} Study;
+
+static void index_or_filter(void *opaque, int member)
+{
+    Study *study = opaque;
+    study->statuses[member] = member ? make_first_result(study->plan, study->demuxer.observer)
+                                     : frame_index_read(&study->plan->index, &study->demuxer);
+}
+
+static int study_input(Plan *plan, const BurnishObserver *observer)
+{
+    BurnishInputParams *input = &plan->params.input;
+    char *name = input_name(input->path);
+    if (!name)
+        return report_no_memory(observer);
+    Study study = {.plan = plan};
+    // Opening it would use it up.
+    if (is_stream(input->path) && !av_strstart(input->path, "http", NULL))
+        plan->index.obstacle = "can only be read straight on";
+    else
+        study.statuses[0] = demuxer_open(&study.demuxer, input, interrupt_of(input), observer);
+    if (study.statuses[0] >= 0 && !plan->index.obstacle) {
+        plan->time_base = study.demuxer.video->time_base;
+        plan->input_rate = study.demuxer.frame_rate;
+        crew_run(demuxer_is_seekable(&study.demuxer) ? 2 : 1, index_or_filter, &study);
+    }
+    if (plan->index.obstacle)
+        snprintf(plan->obstacle, sizeof plan->obstacle, "%s %s", name, plan->index.obstacle);
+    demuxer_close(&study.demuxer);
+    av_free(name);
+    return FFMIN(study.statuses[0], study.statuses[1]);
+}
+
+// A recording may begin with packets that cannot be decoded.
+static void count_frames(Plan *plan)
+{
+    Times *frames = &plan->index.frames;
+    const int lost = times_before(
+        frames, av_rescale_q(plan->first->pts, plan->first->time_base, plan->time_base));
+    frames->count -= lost;
+    if (lost)
+        memmove(frames->items, frames->items + lost, (size_t)frames->count * sizeof *frames->items);
+    const int64_t limit = plan->params.input.frame_limit;
+    plan->frames = limit > 0 && limit < frames->count ? (int)limit : frames->count;
+}
+
+int plan_make(Plan *plan, const BurnishConvertParams *params)
+{
+    *plan = (Plan){.params = *params};
+    // The parts themselves meet whatever there is to warn of.
+    const BurnishObserver quiet = only_errors_of(&params->engine.observer);
+    int status = study_settings(plan);
+    if (status >= 0 && !*plan->obstacle)
+        status = study_output(plan);
+    if (status >= 0 && !*plan->obstacle)
+        status = study_input(plan, &quiet);
+    if (status >= 0 && !*plan->obstacle)
+        count_frames(plan);
+    return status;
+}
+
+void plan_free(Plan *plan)
+{
+    frame_index_free(&plan->index);
+    av_frame_free(&plan->first);
+}
+
+void plan_divide_evenly(Plan *plan, int count)
+{
+    plan->part_count = count;
+    plan->cut_slack = plan->frames / count / 8;
+}
+
+void plan_divide_among(Plan *plan, int workers, int count)
+{
+    const int overlap = plan->chain.before + plan->chain.after;
+    const int group = plan->frames / FFMAX(plan->index.keys.count, 1);
+    const int shortest = FFMAX3(SHORTEST_PART, PART_PER_OVERLAP * overlap, group);
+    const int length =
+        FFMAX(FFMIN(plan->frames / workers / PARTS_PER_WORKER, LONGEST_PART), shortest);
+    const int chosen = plan->frames / length < 2 * workers ? workers : plan->frames / length;
+    plan->part_count = FFMIN3(count ? count : chosen, plan->frames, BURNISH_MAX_PARTS);
+    plan->cut_slack = (plan->frames / plan->part_count - 1) / 2;
+}
+
+// The frames before a key frame need not be decoded, so a part's lead best begins at one.
+int plan_first_frame(const Plan *plan, int part)
+{
+    const Times *frames = &plan->index.frames;
+    const Times *keys = &plan->index.keys;
+    const int even = (int)((int64_t)plan->frames * part / plan->part_count);
+    if (part == 0 || part == plan->part_count)
+        return even;
+    const int next_key = times_before(keys, frames->items[FFMAX(even - plan->chain.before, 0)]);
+    int best = even;
+    int distance = plan->cut_slack + 1;
+    for (int key = FFMAX(next_key - 1, 0); key <= next_key && key < keys->count; key++) {
+        const int cut = times_before(frames, keys->items[key]) + plan->chain.before;
+        if (abs(cut - even) < distance) {
+            best = cut;
+            distance = abs(cut - even);
+        }
+    }
+    return best;
+}
+
+static int64_t time_of(const Plan *plan, int frame)
+{
+    const Times *frames = &plan->index.frames;
+    return frame <= 0 ? INT64_MIN : frame < frames->count ? frames->items[frame] : INT64_MAX;
+}
+
+Stretch plan_stretch(const Plan *plan, int part, int attempt)
+{
+    const int first = plan_first_frame(plan, part);
+    const int64_t growth = 1LL << FFMIN(attempt, 31);
+    const int lead = (int)FFMAX(first - plan->chain.before * growth, 0);
+    const Times *keys = &plan->index.keys;
+    const int64_t key = lead ? times_before(keys, time_of(plan, lead) + 1) - growth : -1;
+    return (Stretch){
+        .key = key > 0 ? keys->items[key] : INT64_MIN,
+        .lead = time_of(plan, lead),
+        .lead_number = lead,
+        .start = time_of(plan, first),
+        .end = time_of(plan, plan_first_frame(plan, part + 1)),
+        .stop = time_of(plan, plan->frames),
+        .before = plan->chain.before,
+        .after = plan->chain.after,
+        .can_seek = plan->index.can_seek && attempt < 3,
+    };
+}
+
+PartRecord plan_record(const Plan *plan, int part)
+{
+    const BurnishInputParams *input = &plan->params.input;
+    const Stretch stretch = plan_stretch(plan, part, 0);
+    return (PartRecord){
+        .number = part + 1,
+        .count = plan->part_count,
+        .input = plan->index.fingerprint,
+        .settings = plan->settings,
+        .start = stretch.start,
+        .end = stretch.end,
+        .start_us = input->start_us,
+        .end_us = input->end_us,
+        .frame_limit = input->frame_limit,
+        .given_rate = input->frame_rate,
+    };
+}

@@ -1,0 +1,57 @@
+"""Many inputs in one process."""
+
+import os
+import socket
+import subprocess
+from pathlib import Path
+
+import pytest
+from live import wait_for
+from tools import PICTURE, burnish, command, ffmpeg, pixels
+
+JOB = "-vf denoise -c:v ffv1"
+
+
+@pytest.mark.threads
+def test_streams_keep_their_own_state_on_several_devices():
+    chains = ["noise=alls=20:allf=t", "hflip", "scale=96:64"]
+    for i, chain in enumerate(chains):
+        ffmpeg(f"{PICTURE} -t 0.4 -vf {chain} -c:v ffv1 {i}.mkv")
+    burnish(f"convert 0.mkv 1.mkv 2.mkv {JOB} --jobs 3 --device 0,0 -o out/")
+    for i in range(len(chains)):
+        burnish(f"convert {i}.mkv {JOB} -o alone.mkv -y")
+        assert pixels(f"out/{i}.mkv") == pixels("alone.mkv")
+    said = burnish(f"convert 0.mkv 1.mkv {JOB} --device 0,abacus -o two/", 1).said
+    assert "abacus" in said and os.listdir("two") == ["0.mkv"]
+
+
+@pytest.mark.threads
+def test_jobs_share_a_process():
+    ffmpeg(f"{PICTURE} -g 5 -c:v libx264 in.mkv")
+    burnish("convert in.mkv -vf median -c:v ffv1 --jobs 3 --device 0,0 -o jobs.mkv")
+    burnish("convert in.mkv -vf median -c:v ffv1 -o whole.mkv")
+    assert pixels("jobs.mkv") == pixels("whole.mkv")
+
+
+@pytest.mark.threads
+def test_a_stalled_and_a_broken_input_hold_up_no_other():
+    ffmpeg(f"{PICTURE} -c:v ffv1 file.mkv")
+    stream = ffmpeg(f"{PICTURE} -c:v ffv1 -f nut -")
+    Path("broken.mkv").write_text("no video")
+    os.mkfifo("stalled")
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        port = server.getsockname()[1]
+        inputs = f"stalled broken.mkv tcp://127.0.0.1:{port} file.mkv"
+        words = command(f"convert {inputs} -c:v ffv1 --jobs 1 -o out/")
+        with subprocess.Popen(words, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
+            with server.accept()[0] as connection:
+                connection.sendall(stream)
+            finished = [Path("out/file.mkv"), Path(f"out/127-0-0-1-{port}.mkv")]
+            try:
+                wait_for(lambda: all(map(Path.exists, finished)))
+            finally:
+                Path("stalled").write_bytes(stream)
+            said = process.communicate()[1].decode()
+    assert process.returncode == 1 and "broken.mkv" in said and "1 of 4" in said, said
+    for path in [*finished, "out/stalled.mkv"]:
+        assert pixels(path) == pixels("file.mkv")
