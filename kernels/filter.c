@@ -61,6 +61,34 @@ void filter_each_plane(Pass *pass, const void *options, const FilterFrames *fram
     }
 }
 
+void filter_each_field(Pass *pass, const void *context, const FilterFrames *frames,
+                       FieldFunction *function)
+{
+    const int fields = picture_fields(frames->input);
+    const Block *mark = pass->scratch;
+    Queue *own = pass->queue;
+    const bool forks = fields > 1 && !pass_is_wide(pass) &&
+                       pass_check(pass, queue_open_side(own), "create a queue");
+    if (forks)
+        pass_follow(pass, own->side, own);
+    for (int field = 0; field < fields; field++) {
+        pass->queue = forks && field ? own->side : own;
+        function(pass, context, frames, field);
+        pass_drop_scratch(pass, mark);
+    }
+    pass->queue = own;
+    if (forks)
+        pass_follow(pass, own, own->side);
+}
+
+void filter_copy_others(Pass *pass, const FilterFrames *frames, int planes)
+{
+    const int colours = picture_view(frames->input, 0, 1).count;
+    for (int i = 0; i < frames->input->plane_count; i++)
+        if (i >= colours || !(planes >> i & 1))
+            pass_copy_plane(pass, &frames->input->planes[i], &frames->output->planes[i]);
+}
+
 cl_int2 frame_code_range(const AVFrame *frame)
 {
     const int level = 1 << (av_pix_fmt_desc_get(frame->format)->comp[0].depth - 8);

@@ -9,8 +9,9 @@
 #include <libavutil/opt.h>
 
 enum {
-    MAX_REACH = 8
-}; // frames that a filter may see on each side
+    MAX_REACH = 8,     // frames that a filter may see on each side
+    COLOUR_PLANES = 7, // as a mask
+};
 
 // A filter with a string option of this name gets that file as its `table`.
 #define TABLE_OPTION "csv"
@@ -58,7 +59,7 @@ typedef struct Filter {
     const char *name;
     const char *summary;
     const char *example;
-    const char *notes; // where it differs from FFmpeg's filter of that name
+    const char *notes; // its limits, and where it differs from FFmpeg's filter of that name
 
     // In the order of their positional form. They describe a struct that starts with an
     // OptionsHeader, and whose values may change between any two frames. A row without help is
@@ -97,6 +98,9 @@ typedef struct Filter {
 #define PLANES_OPTION(Struct)                                                                      \
     FILTER_OPTION(Struct, planes, "planes", INT, {.i64 = 15}, 0, 15,                               \
                   "planes to filter, as a sum: 1 Y or G, 2 U or B, 4 V or R, 8 alpha")
+#define COLOUR_PLANES_OPTION(Struct)                                                               \
+    FILTER_OPTION(Struct, planes, "planes", INT, {.i64 = 7}, 0, 7,                                 \
+                  "planes to filter, as a sum: 1 Y or G, 2 U or B, 4 V or R")
 
 // The filters that a chain can name; NULL past the last.
 const Filter *filter_at(int index);
@@ -111,6 +115,16 @@ typedef void PlaneFunction(Pass *pass, const void *options, const Plane *input,
                            const Plane *output);
 void filter_each_plane(Pass *pass, const void *options, const FilterFrames *frames, int planes,
                        PlaneFunction *function);
+
+// Calls `function` for the frame, as field 0, or for each field if it is interlaced. A GPU runs the
+// two side by side, which pays for a long row of small launches; neither may read what the other
+// writes.
+typedef void FieldFunction(Pass *pass, const void *context, const FilterFrames *frames, int field);
+void filter_each_field(Pass *pass, const void *context, const FilterFrames *frames,
+                       FieldFunction *function);
+
+// Copies alpha, and the colour planes that are not in the `planes` mask.
+void filter_copy_others(Pass *pass, const FilterFrames *frames, int planes);
 
 // The codes of black and white in luma, or in RGB.
 cl_int2 frame_code_range(const AVFrame *frame);

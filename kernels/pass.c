@@ -273,6 +273,21 @@ void pass_await(Pass *pass, Picture *picture)
                    "wait for a frame");
 }
 
+void pass_follow(Pass *pass, const Queue *follower, const Queue *leader)
+{
+    const char *action = "wait for another queue";
+    cl_event reached = NULL;
+    if (pass->status >= 0 &&
+        pass_check(pass, clEnqueueMarkerWithWaitList(leader->handle, 0, NULL, &reached), action) &&
+        pass_check(pass, clFlush(leader->handle), action))
+        pass_check(pass, clEnqueueBarrierWithWaitList(follower->handle, 1, &reached, NULL), action);
+    if (reached)
+        clReleaseEvent(reached);
+    // Memory that the leader writes must not be used again meanwhile, whatever has failed.
+    if (pass->status < 0)
+        clFinish(leader->handle);
+}
+
 cl_event *pass_timer(Pass *pass, BurnishWork work)
 {
     if (!pass->context->observer->span)

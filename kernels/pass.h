@@ -106,7 +106,7 @@ typedef void Receiver(const void *context, const void *data);
 void pass_read_back(Pass *pass, const Plane *plane, Receiver *receive, const void *context,
                     size_t context_size);
 
-// The rest is for the ring.
+// The rest is for the ring, and for filter.c.
 
 bool pass_check(Pass *pass, cl_int code, const char *action);
 void pass_out_of_memory(Pass *pass);
@@ -124,6 +124,9 @@ void pass_hold(Pass *pass, Picture *picture);
 // The writer publishes a picture; a reader on any queue then awaits it.
 void pass_publish(Pass *pass, Picture *picture);
 void pass_await(Pass *pass, Picture *picture);
+
+// Makes the later commands of `follower` wait for the earlier ones of `leader`.
+void pass_follow(Pass *pass, const Queue *follower, const Queue *leader);
 
 // Where the next command should put its event, so that it is timed; NULL unless profiling.
 cl_event *pass_timer(Pass *pass, BurnishWork work);

@@ -5,10 +5,28 @@
 cl_int queue_open(Queue *queue, Device *device, int index, bool profiled)
 {
     cl_int code = CL_SUCCESS;
-    *queue = (Queue){.device = device, .index = index};
+    *queue = (Queue){.device = device, .index = index, .is_profiled = profiled};
     queue->handle = clCreateCommandQueue(device->context, device->info.id,
                                          profiled ? CL_QUEUE_PROFILING_ENABLE : 0, &code);
     return code;
+}
+
+cl_int queue_open_side(Queue *queue)
+{
+    if (queue->side)
+        return CL_SUCCESS;
+    queue->side = av_malloc(sizeof *queue->side);
+    const cl_int code =
+        queue->side ? queue_open(queue->side, queue->device, queue->index, queue->is_profiled)
+                    : CL_OUT_OF_HOST_MEMORY;
+    if (code != CL_SUCCESS)
+        av_freep(&queue->side);
+    return code;
+}
+
+size_t queue_bytes(const Queue *queue)
+{
+    return queue->bytes + (queue->side ? queue->side->bytes : 0);
 }
 
 static void free_first_idle(Queue *queue)
@@ -27,11 +45,16 @@ void queue_trim(Queue *queue)
     queue->zeros = NULL;
     while (queue->idle)
         free_first_idle(queue);
+    if (queue->side)
+        queue_trim(queue->side);
 }
 
 void queue_close(Queue *queue)
 {
     queue_trim(queue);
+    if (queue->side)
+        queue_close(queue->side);
+    av_freep(&queue->side);
     if (queue->handle)
         clReleaseCommandQueue(queue->handle);
     queue->handle = NULL;

@@ -15,14 +15,22 @@ typedef struct Queue {
     Device *device;
     cl_command_queue handle;
     int index;
+    bool is_profiled;
     Block *idle;
     size_t bytes; // of all its blocks
     Block *zeros; // for the next tally, which the last has cleared
     size_t zero_bytes;
+    struct Queue *side; // for work that runs beside this queue's; NULL until there is some
 } Queue;
 
 cl_int queue_open(Queue *queue, Device *device, int index, bool profiled);
 void queue_close(Queue *queue);
+
+// Opens `side` unless it is open.
+cl_int queue_open_side(Queue *queue);
+
+// Of all its blocks, and its side's.
+size_t queue_bytes(const Queue *queue);
 
 // Frees its idle blocks.
 void queue_trim(Queue *queue);

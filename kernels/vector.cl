@@ -44,6 +44,12 @@ INLINE Plane make_plane(global uchar *memory, int4 shape)
 #define MOST(a, b) ((a) < (b) ? (b) : (a))
 #define CLAMP(value, low, high) LEAST(MOST(value, low), high)
 
+// Damaged input can have bits set above its depth.
+INLINE uint valid(uint code)
+{
+    return DEPTH % 8 ? LEAST(code, (uint)PIXEL_MAX) : code;
+}
+
 INLINE global uchar *row_at(Plane plane, int y)
 {
     return plane.start + y * plane.pitch;

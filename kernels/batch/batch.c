@@ -27,13 +27,12 @@ void filter_each_batch(Pass *pass, const void *context, const FilterFrames *fram
     const int colours = picture_view(frames->input, 0, 1).count;
     Batch input = {0};
     Batch output = {0};
-    for (int i = 0; i < frames->input->plane_count; i++) {
+    filter_copy_others(pass, frames, planes);
+    for (int i = 0; i < colours; i++) {
         const Plane *source = &frames->input->planes[i];
         const Plane *target = &frames->output->planes[i];
-        if (i >= colours || !(planes >> i & 1)) {
-            pass_copy_plane(pass, source, target);
+        if (!(planes >> i & 1))
             continue;
-        }
         for (int field = 0; field < FFMIN(fields, source->shape.height); field++) {
             const Plane from = plane_field(source, field, fields);
             const Plane to = plane_field(target, field, fields);

@@ -26,10 +26,6 @@ typedef void BatchFunction(Pass *pass, const void *context, const Batch *input,
 void filter_each_batch(Pass *pass, const void *context, const FilterFrames *frames, int planes,
                        bool luma_apart, BatchFunction *function);
 
-#define COLOUR_PLANES_OPTION(Struct)                                                               \
-    FILTER_OPTION(Struct, planes, "planes", INT, {.i64 = 7}, 0, 7,                                 \
-                  "planes to filter, as a sum: 1 Y or G, 2 U or B, 4 V or R")
-
 // The width of the widest plane, and the height of the highest.
 cl_int2 batch_extent(const Batch *batch);
 

@@ -40,7 +40,7 @@ static void run(Pass *pass, const void *untyped, FilterFrames *frames)
 {
     const FlickerOptions *options = untyped;
     if (options->bypass) {
-        filter_each_plane(pass, NULL, frames, 0, NULL);
+        filter_copy_others(pass, frames, 0);
         return;
     }
     int ahead = 0;

@@ -1,4 +1,4 @@
-#include "batch/batch.h"
+#include "filter.h"
 #include "histogram/borders.h"
 #include "motion/motion.h"
 #include "motion/scene.h"
@@ -37,6 +37,12 @@ typedef struct Memory {
     Plane tracks; // a Track, of denoise.cl, for each block
     Plane levels; // of noise_levels.cl
 } Memory;
+
+typedef struct Memories {
+    const DenoiseOptions *options;
+    bool has_past;
+    Memory last[2][3], next[2][3]; // for each field and plane
+} Memories;
 
 typedef struct Job {
     const DenoiseOptions *options;
@@ -82,37 +88,35 @@ static cl_int2 all_codes(const Plane *plane)
     return (cl_int2){{0, (1 << plane->depth) - 1}};
 }
 
+// In the order of the rows that denoise_levels.cl names. The last two need a past.
+static Plane measure_noise(Pass *pass, const Job *job, const Plane *residual)
+{
+    const Plane borders = find_borders(pass, job->input, job->range);
+    NoiseSamples samples = {0};
+    const int own = sample_noise(pass, &samples, job->input, &borders, job->range);
+    NoiseChoice choices[] = {{own, USUAL_FLAT_SHARE},
+                             {own, 0.03f},
+                             {own, USUAL_FLAT_SHARE},
+                             {0, USUAL_FLAT_SHARE},
+                             {0, 0.6f}};
+    if (!job->is_chroma)
+        choices[2] = (NoiseChoice){
+            sample_noise(pass, &samples, job->input, &borders, (cl_int2){{-1, INT_MAX}}), 0.25f};
+    if (job->last)
+        choices[3].sample = choices[4].sample =
+            sample_noise(pass, &samples, residual, &borders, all_codes(residual));
+    return noise_of_flattest(pass, &samples, choices, job->last ? 5 : 3);
+}
+
 static void set_levels(Pass *pass, const Job *job, const Plane *residual)
 {
     const DenoiseOptions *options = job->options;
     const Plane *next = &job->next.levels;
-    Plane spatial = *next;
-    Plane flattest = *next;
-    Plane with_clipped = *next;
-    Plane calm = *next;
-    Plane usual = *next;
-    if (options->sigma == 0) {
-        const Plane borders = find_borders(pass, job->input, job->range);
-        const NoiseSample own = sample_noise(pass, job->input, &borders, job->range);
-        spatial = with_clipped = noise_of_flattest(pass, &own, USUAL_FLAT_SHARE);
-        flattest = noise_of_flattest(pass, &own, 0.03f);
-        if (!job->is_chroma) {
-            const NoiseSample whole =
-                sample_noise(pass, job->input, &borders, (cl_int2){{-1, INT_MAX}});
-            with_clipped = noise_of_flattest(pass, &whole, 0.25f);
-        }
-        if (job->last) {
-            const NoiseSample change = sample_noise(pass, residual, &borders, all_codes(residual));
-            calm = noise_of_flattest(pass, &change, USUAL_FLAT_SHARE);
-            usual = noise_of_flattest(pass, &change, 0.6f);
-        }
-    }
+    const Plane noises = options->sigma == 0 ? measure_noise(pass, job, residual) : *next;
     const cl_int has_past = job->last != NULL;
     const cl_float level = (float)(1 << (job->input->depth - 8));
     pass_launch(pass, pass_kernel(pass, &levelling, NULL, "set_levels", "-DDEPTH=8"), 1, 1,
-                ARGS(ARG_PLANE(&spatial), ARG_PLANE(&flattest), ARG_PLANE(&with_clipped),
-                     ARG_PLANE(&calm), ARG_PLANE(&usual),
-                     ARG_PLANE(has_past ? &job->last->levels : next),
+                ARGS(ARG_PLANE(&noises), ARG_PLANE(has_past ? &job->last->levels : next),
                      ARG_PLANE(has_past ? job->link : next), ARG(has_past), ARG_PLANE(next),
                      ARG(options->sigma), ARG(options->strength), ARG(level)));
 }
@@ -155,10 +159,11 @@ static Motion follow(Pass *pass, const View *view, const Memory last[3])
     return block_motion(pass, &pyramid);
 }
 
-// `last` is NULL without a past.
-static void denoise_field(Pass *pass, const DenoiseOptions *options, const FilterFrames *frames,
-                          int field, const Memory *last, const Memory *next)
+static void denoise_field(Pass *pass, const void *untyped, const FilterFrames *frames, int field)
 {
+    const Memories *memories = untyped;
+    const DenoiseOptions *options = memories->options;
+    const Memory *last = memories->has_past ? memories->last[field] : NULL;
     const int fields = picture_fields(frames->input);
     const View from = picture_view(frames->input, field, fields);
     const View to = picture_view(frames->output, field, fields);
@@ -178,7 +183,7 @@ static void denoise_field(Pass *pass, const DenoiseOptions *options, const Filte
             .options = options,
             .input = &from.planes[i],
             .output = &to.planes[i],
-            .next = next[i],
+            .next = memories->next[field][i],
             .last = last ? &last[i] : NULL,
             .vectors = motion.levels,
             .link = &link,
@@ -197,23 +202,18 @@ static void run(Pass *pass, const void *untyped, FilterFrames *frames)
 {
     const DenoiseOptions *options = untyped;
     const Picture *input = frames->input;
-    const int fields = picture_fields(input);
-    Memory last[2][3];
-    Memory next[2][3];
-    const int bytes = lay_out(&(Plane){0}, input, next);
+    Memories memories = {.options = options};
+    const int bytes = lay_out(&(Plane){0}, input, memories.next);
     // The carry's height tells the next frame what it holds.
-    const int content = fields + 2 * options->planes;
+    const int content = picture_fields(input) + 2 * options->planes;
     const Plane carry = filter_carry(pass, frames, divide_up(bytes, content), content, 8);
-    lay_out(&carry, input, next);
-    const bool has_past =
+    lay_out(&carry, input, memories.next);
+    memories.has_past =
         options->temporal && frames->carried && frames->carried->shape.height == content;
-    if (has_past)
-        lay_out(frames->carried, input, last);
-    for (int field = 0; field < fields; field++)
-        denoise_field(pass, options, frames, field, has_past ? last[field] : NULL, next[field]);
-    for (int i = 0; i < input->plane_count; i++)
-        if (i >= picture_view(input, 0, 1).count || !(options->planes >> i & 1))
-            pass_copy_plane(pass, &input->planes[i], &frames->output->planes[i]);
+    if (memories.has_past)
+        lay_out(frames->carried, input, memories.last);
+    filter_each_field(pass, &memories, frames, denoise_field);
+    filter_copy_others(pass, frames, options->planes);
 }
 
 static const AVOption options[] = {

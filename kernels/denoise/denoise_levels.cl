@@ -7,7 +7,16 @@
 #define LEAST_NOISE 0.25f
 #define STATE_LEVEL 256
 
-#define BANDS(name) vload3(0, (const global float *)PLANE(name).start)
+// The rows of `noises`.
+enum {
+    SPATIAL,
+    FLATTEST,
+    WITH_CLIPPED,
+    CALM,
+    USUAL
+};
+
+#define BANDS(row) vload3(0, (const global float *)row_at(PLANE(noises), row))
 
 // Shading and motion look like coarse noise. So believe no more than follows from the finer bands.
 INLINE float3 plausible(float3 bands)
@@ -49,9 +58,8 @@ INLINE float3 noise_in_video(float3 spatial, float3 calm, float3 usual)
 }
 
 KERNEL(1, 1)
-set_levels(SHARED(spatial), SHARED(flattest), SHARED(with_clipped), SHARED(calm), SHARED(usual),
-           SHARED(last), SHARED(link), int may_have_past, SHARED(levels), float sigma,
-           float strength, float level)
+set_levels(SHARED(noises), SHARED(last), SHARED(link), int may_have_past, SHARED(levels),
+           float sigma, float strength, float level)
 {
     const int2 link = may_have_past ? *(const global int2 *)PLANE(link).start : (int2)(0, 1);
     const bool has_past = !link.y;
@@ -63,9 +71,9 @@ set_levels(SHARED(spatial), SHARED(flattest), SHARED(with_clipped), SHARED(calm)
                                                     before->repeats < MOST_REPEATS));
     float4 bands = (float4)(sigma, sigma, sigma, 0);
     if (sigma == 0 && !has_past) {
-        bands.xyz = noise_in_still(BANDS(spatial), BANDS(flattest), BANDS(with_clipped)) / level;
+        bands.xyz = noise_in_still(BANDS(SPATIAL), BANDS(FLATTEST), BANDS(WITH_CLIPPED)) / level;
     } else if (sigma == 0) {
-        const float3 now = noise_in_video(BANDS(spatial), BANDS(calm), BANDS(usual)) / level;
+        const float3 now = noise_in_video(BANDS(SPATIAL), BANDS(CALM), BANDS(USUAL)) / level;
         const bool has_jumped = fmax(now.y / last.y, last.y / now.y) > 2;
         const float count = fmin(last.w + 1, has_jumped ? 2 : MOST_FRAMES);
         bands = is_repeat ? last : (float4)(mix(last.xyz, now, 1 / count), count);

@@ -27,7 +27,6 @@ enum {
     COARSEST_PEAK = 40, // pixels a period; beyond, pictures have peaks of their own
     VECTOR = 16,        // the most floats that a kernel loads at once
     EACH_ROWS = 8,      // as in vector.cl
-    COLOUR_PLANES = 7,
     // As in descreen_streak.cl.
     BANDS = 32,
     MOST_SEGMENTS = 32,
@@ -276,7 +275,8 @@ static void notch(Pass *pass, const Findings *found, const Plane *rest, const Pl
                       ARG_PLANE(output), ARG(tiling)));
 }
 
-static void filter_plane(Pass *pass, const void *options, const Plane *input, const Plane *output)
+static void filter_plane(Pass *pass, const DescreenOptions *options, const Plane *input,
+                         const Plane *output)
 {
     const PlaneShape *shape = &input->shape;
     if (FFMIN(shape->width, shape->height) < LEAST_SIDE) {
@@ -293,10 +293,24 @@ static void filter_plane(Pass *pass, const void *options, const Plane *input, co
     notch(pass, &found, &rest, output);
 }
 
+static void filter_field(Pass *pass, const void *untyped, const FilterFrames *frames, int field)
+{
+    const DescreenOptions *options = untyped;
+    const int fields = picture_fields(frames->input);
+    const View input = picture_view(frames->input, field, fields);
+    const View output = picture_view(frames->output, field, fields);
+    const Block *mark = pass->scratch;
+    for (int i = 0; i < input.count && input.planes[i].shape.height; i++) {
+        if (options->planes >> i & 1)
+            filter_plane(pass, options, &input.planes[i], &output.planes[i]);
+        pass_drop_scratch(pass, mark);
+    }
+}
+
 static void run(Pass *pass, const void *options, FilterFrames *frames)
 {
-    filter_each_plane(pass, options, frames,
-                      ((const DescreenOptions *)options)->planes & COLOUR_PLANES, filter_plane);
+    filter_each_field(pass, options, frames, filter_field);
+    filter_copy_others(pass, frames, ((const DescreenOptions *)options)->planes);
 }
 
 static const AVOption options[] = {
@@ -304,8 +318,7 @@ static const AVOption options[] = {
                   "dB by which a peak must stand above the spectrum around it"),
     FILTER_OPTION(DescreenOptions, period, "period", FLOAT, {.dbl = 512}, 2, 4096,
                   "the coarsest pattern to remove, in pixels of each plane"),
-    FILTER_OPTION(DescreenOptions, planes, "planes", INT, {.i64 = 7}, 0, 15,
-                  "planes to filter, as a sum: 1 Y or G, 2 U or B, 4 V or R; never alpha"),
+    COLOUR_PLANES_OPTION(DescreenOptions),
     {0},
 };
 

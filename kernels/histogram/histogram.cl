@@ -8,9 +8,7 @@ typedef struct {
 
 INLINE uint bin_of(uint value)
 {
-    // Damaged input can have bits set above its depth.
-    return DEPTH % 8 ? LEAST(value, (uint)PIXEL_MAX) / ((PIXEL_MAX + 1) / BINS)
-                     : value / ((PIXEL_MAX + 1) / BINS);
+    return valid(value) / ((PIXEL_MAX + 1) / BINS);
 }
 
 #if WIDE
@@ -150,18 +148,18 @@ INLINE void count_area(local uint *bins, Plane source, int4 area)
 #endif
 
 // Reflected about the last pixel, again and again if need be.
-INLINE int mirrored(int position, int size)
+INLINE int reflected(int position, int size)
 {
     const int period = MOST(2 * size - 2, 1), phase = position % period;
     return phase < size ? phase : period - phase;
 }
 
-INLINE void count_mirrored(BINS_SPACE uint *bins, Plane source, int4 area)
+INLINE void count_reflected(BINS_SPACE uint *bins, Plane source, int4 area)
 {
     const int across = area.z - area.x;
     for (int i = get_local_id(0); across > 0 && i < across * (area.w - area.y); i += GROUP) {
-        const int x = mirrored(area.x + i % across, source.width);
-        add_to(bins, bin_of(PIXEL_AT(source, x, mirrored(area.y + i / across, source.height))), 0,
+        const int x = reflected(area.x + i % across, source.width);
+        add_to(bins, bin_of(PIXEL_AT(source, x, reflected(area.y + i / across, source.height))), 0,
                1);
     }
 }
@@ -186,8 +184,8 @@ count(INPUT(source), INPUT(borders), OUTPUT(counts), OUTPUT(to_clear), Tiling ti
     const int right = CLAMP(source.width, from.x, to.x), low = CLAMP(source.height, top, bottom);
     if (right > from.x)
         count_area(bins, source, (int4)(from.x, top, right, low));
-    count_mirrored(bins, source, (int4)(right, top, to.x, low));
-    count_mirrored(bins, source, (int4)(from.x, low, to.x, bottom));
+    count_reflected(bins, source, (int4)(right, top, to.x, low));
+    count_reflected(bins, source, (int4)(from.x, low, to.x, bottom));
     barrier(CLK_LOCAL_MEM_FENCE);
 
     for (int bin = item; bin < BINS; bin += GROUP) {

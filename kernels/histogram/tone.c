@@ -92,15 +92,14 @@ void tone_run(Pass *pass, const ProgramSource *source, const void *options, Filt
         const Plane tables = make_tables(pass, source, &tone, &brightness, 1, frames);
         const Plane after = pass_scratch(pass, frame->width, frame->height, depth);
         apply_tables(pass, &tone, &tables, &brightness, &after);
-        for (int i = 0; i < colours; i++)
-            pass_launch_pixels(pass, apply_kernel(pass, "scale_channel", depth), input,
-                               ARGS(ARG_PLANE(&input[i]), ARG_PLANE(&brightness), ARG_PLANE(&after),
-                                    ARG_PLANE(&output[i])));
+        pass_launch_pixels(pass, apply_kernel(pass, "scale_channels", depth), input,
+                           ARGS(ARG_PLANE(&input[0]), ARG_PLANE(&input[1]), ARG_PLANE(&input[2]),
+                                ARG_PLANE(&after), ARG_PLANE(&output[0]), ARG_PLANE(&output[1]),
+                                ARG_PLANE(&output[2])));
     } else {
         const Plane tables = make_tables(pass, source, &tone, input, colours, frames);
         for (int i = 0; i < colours; i++)
             apply_tables(pass, &tone, &tables, &input[i], &output[i]);
     }
-    for (int i = colours; i < frames->input->plane_count; i++)
-        pass_copy_plane(pass, &input[i], &output[i]);
+    filter_copy_others(pass, frames, is_rgb ? COLOUR_PLANES : 1);
 }

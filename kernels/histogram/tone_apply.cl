@@ -3,12 +3,6 @@
 
 #define BIN_CODES ((PIXEL_MAX + 1) / BINS)
 
-// Damaged input can have bits set above its depth.
-INLINE uint valid(uint code)
-{
-    return DEPTH % 8 ? LEAST(code, (uint)PIXEL_MAX) : code;
-}
-
 INLINE float between(float a, float b, float share)
 {
     return a + (b - a) * share;
@@ -28,8 +22,15 @@ INLINE int rounded(float value)
 INLINE int through_curve(Plane table, uint code)
 {
     const global pixel *knots = &PIXEL_AT(table, valid(code) / BIN_CODES, 0);
-    return BIN_CODES == 1 ? knots[0]
-                          : rounded(between(knots[0], knots[1], share_of_bin(valid(code))));
+    if (BIN_CODES == 1)
+        return knots[0];
+#if WIDE
+    typedef uint UNALIGNED pair; // one gather for both
+    const uint both = *(const global pair *)knots;
+#else
+    const uint both = knots[0] | (uint)knots[1] << 16;
+#endif
+    return rounded(between((int)(both & 0xffff), (int)(both >> 16), share_of_bin(valid(code))));
 }
 
 #if !WIDE
@@ -137,12 +138,22 @@ PIXEL_KERNEL find_brightness(INPUT(green), INPUT(blue), INPUT(red), OUTPUT(targe
     }
 }
 
-PIXEL_KERNEL scale_channel(INPUT(source), INPUT(before), INPUT(after), OUTPUT(target))
+INLINE int scaled(pixel value, pixel before, pixel after, float gain)
 {
-    const Plane target = PLANE(target);
-    EACH_PIXEL (target, x, y) {
-        const float value = PIXEL_AT(PLANE(source), x, y), before = PIXEL_AT(PLANE(before), x, y);
-        const float after = PIXEL_AT(PLANE(after), x, y);
-        PIXEL_AT(target, x, y) = rounded(value < before ? value / before * after : after);
+    return value < before ? rounded(value * gain) : after;
+}
+
+PIXEL_KERNEL scale_channels(INPUT(green), INPUT(blue), INPUT(red), INPUT(after), OUTPUT(new_green),
+                            OUTPUT(new_blue), OUTPUT(new_red))
+{
+    const Plane brightness = PLANE(after);
+    EACH_PIXEL (brightness, x, y) {
+        const pixel g = PIXEL_AT(PLANE(green), x, y), b = PIXEL_AT(PLANE(blue), x, y);
+        const pixel r = PIXEL_AT(PLANE(red), x, y), before = MOST(MOST(g, b), r);
+        const pixel after = PIXEL_AT(brightness, x, y);
+        const float gain = (float)after / MOST(before, (pixel)1);
+        PIXEL_AT(PLANE(new_green), x, y) = scaled(g, before, after, gain);
+        PIXEL_AT(PLANE(new_blue), x, y) = scaled(b, before, after, gain);
+        PIXEL_AT(PLANE(new_red), x, y) = scaled(r, before, after, gain);
     }
 }

@@ -28,7 +28,7 @@ static void run_network(Pass *pass, NetworkShape shape, const Plane *input, cons
     const int item_rows = wide ? 32 : shape.tile_height;
     const Kernel *kernel = pass_kernel(
         pass, &network_source, &shape, "median",
-        "-DDEPTH=%d -DRADIUS_X=%d -DRADIUS_Y=%d -DRANK=%d -DTILE_ROWS=%d -DITEM_ROWS=%d ",
+        "-DDEPTH=%d -DRADIUS_X=%d -DRADIUS_Y=%d -DRANK=%d -DTILE_ROWS=%d -DITEM_ROWS=%d",
         FFALIGN(input->depth, 8), shape.radius_x, shape.radius_y, shape.rank, shape.tile_height,
         item_rows);
     pass_launch(pass, kernel, wide ? 1 : divide_up(input->shape.width, 2 * shape.tile_width),

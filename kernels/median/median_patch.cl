@@ -1,13 +1,19 @@
-// Large windows are searched among 256 levels, patch by patch.
+// Large windows are searched among 256 levels, or on a CPU up to 1,024, patch by patch.
 //
-// At 8 bits the levels are the pixels, and the whole plane is one patch. Deeper pixels are first
-// sorted within each patch, with its halo, and cut into 256 levels of `bucket` pixels each. The
-// search then finds the level, and a short walk through its pixels the exact one.
+// If there are enough, the levels are the pixels, and the whole plane is one patch. Deeper pixels
+// are first SORTED within each patch, with its halo, and cut into 256 levels of `bucket` pixels
+// each. The search then finds the level, and a short walk through its pixels the exact one.
+
+#if SORTED
+typedef uchar Level;
+#else
+typedef pixel Level;
+#endif
 
 typedef struct {
     int radius_x, radius_y, rank;
     int band, bands;         // the rows that one search goes down, and how many make a patch
-    int side, first, bucket; // deep only: of a patch; this launch's first patch; see above
+    int side, first, bucket; // if SORTED: of a patch; this launch's first patch; see above
 } Search;
 
 #define SEARCH_PARAMETERS INPUT(source), OUTPUT(target), INPUT(levels), INPUT(places), Search search
@@ -26,7 +32,7 @@ INLINE Patch find_patch(Plane source, Plane target, Plane levels, Plane places, 
 {
     const int2 whole = (int2)(source.width, source.height);
     Patch patch = {source, target, source, 0, (int2)0, whole, (int2)0};
-#if DEPTH > 8
+#if SORTED
     const int across = (source.width + search.side - 1) / search.side;
     patch.corner =
         (int2)((search.first + index) % across, (search.first + index) / across) * search.side;
@@ -47,19 +53,18 @@ INLINE int level_column(Patch patch, int x)
     return CLAMP(patch.origin.x + x, 0, patch.levels.width - 1);
 }
 
-INLINE const global uchar *level_row(Patch patch, int y)
+INLINE const global Level *level_row(Patch patch, int y)
 {
-    return nearest_row(patch.levels, patch.origin.y + y);
+    return (const global Level *)nearest_row(patch.levels, patch.origin.y + y);
 }
 
-#if DEPTH > 8
+#if SORTED
 
 INLINE int value_at(Patch patch, int x, int y)
 {
     const int2 at = patch.corner - patch.origin + (int2)(x, y);
-    const int value = ((const global pixel *)nearest_row(
-        patch.source, at.y))[CLAMP(at.x, 0, patch.source.width - 1)];
-    return LEAST(value, PIXEL_MAX); // damaged input can have bits set above its depth
+    return valid(((const global pixel *)nearest_row(patch.source,
+                                                    at.y))[CLAMP(at.x, 0, patch.source.width - 1)]);
 }
 
 INLINE int value_of(Patch patch, uint place)
@@ -94,14 +99,21 @@ INLINE uint find_inside(const global uint *places, uint first, uint last)
 #define COUNT_BITS(word) (int)popcount(word)
 #endif
 
+#if HAS_LOCAL_COUNTERS
+#define COUNTERS_SPACE local
+#else
+#define COUNTERS_SPACE global
+#endif
+#define COUNTERS_FENCE (HAS_LOCAL_COUNTERS ? CLK_LOCAL_MEM_FENCE : CLK_GLOBAL_MEM_FENCE)
+
 // A GPU has few work-groups here, so each work-item keeps several accesses in flight.
 #define AT_ONCE (WIDE ? 1 : 8)
 #define RUN LEAST(16, (PIXEL_MAX + 1) / GROUP)
 
 // For pixel `first` of the patch and every GROUPth after it: its place, and its value's next
 // number.
-INLINE void take_numbers(uint *numbers, uint *places, global uint *counters, Patch patch, int first,
-                         int pixels, float per_row)
+INLINE void take_numbers(uint *numbers, uint *places, COUNTERS_SPACE uint *counters, Patch patch,
+                         int first, int pixels, float per_row)
 {
     int values[AT_ONCE];
     UNROLL
@@ -122,20 +134,24 @@ sort_patches(INPUT(source), OUTPUT(levels), OUTPUT(places), SHARED(counters), Se
     local uint scratch[GROUP_SCRATCH];
     const Patch patch = find_patch(PLANE(source), PLANE(source), PLANE(levels), PLANE(places),
                                    search, get_global_id(1));
+#if HAS_LOCAL_COUNTERS
+    local uint counters[PIXEL_MAX + 1];
+#else
     global uint *counters = (global uint *)row_at(PLANE(counters), get_global_id(1));
+#endif
     const int item = get_local_id(0), pixels = patch.levels.width * patch.levels.height;
     const float per_row = 1.0f / patch.levels.width, per_bucket = 1.0f / search.bucket;
     for (int value = item; value <= PIXEL_MAX; value += GROUP)
         counters[value] = 0;
-    barrier(CLK_GLOBAL_MEM_FENCE);
+    barrier(COUNTERS_FENCE);
     for (int first = item; first < pixels; first += AT_ONCE * GROUP) {
         uint places[AT_ONCE], numbers[AT_ONCE];
         take_numbers(numbers, places, counters, patch, first, pixels, per_row);
     }
-    barrier(CLK_GLOBAL_MEM_FENCE);
+    barrier(COUNTERS_FENCE);
 
     const int share = (PIXEL_MAX + 1) / GROUP;
-    global uint *own = counters + item * share;
+    COUNTERS_SPACE uint *own = counters + item * share;
     uint sum = 0;
     for (int i = 0; i < (GROUP > 1 ? share : 0); i++)
         sum += own[i];
@@ -151,7 +167,7 @@ sort_patches(INPUT(source), OUTPUT(levels), OUTPUT(places), SHARED(counters), Se
             sum += counts[k];
         }
     }
-    barrier(CLK_GLOBAL_MEM_FENCE);
+    barrier(COUNTERS_FENCE);
 
     for (int first = item; first < pixels; first += AT_ONCE * GROUP) {
         uint places[AT_ONCE], numbers[AT_ONCE];
@@ -172,7 +188,7 @@ sort_patches(INPUT(source), OUTPUT(levels), OUTPUT(places), SHARED(counters), Se
 // The result has this level, and `rank` of the window's pixels at this level come before it.
 INLINE void write_result(Patch patch, Search search, int x, int y, int level, int rank)
 {
-#if DEPTH > 8
+#if SORTED
     const global uint *place = patch.places + level * search.bucket;
     const uint first = x + (y << 16),
                last = first + 2 * (search.radius_x + (search.radius_y << 16));

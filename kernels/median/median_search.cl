@@ -3,52 +3,63 @@
 
 #if WIDE
 
-// After Perreault and Hebert. Each column has a histogram of 16 coarse bins, and one of 16 fine
+// After Perreault and Hebert. Each column has a histogram of BINS coarse bins, and one of BINS fine
 // bins within each of those. A window's gains one column and loses one at each step; of its fine
 // ones, only the one in use is kept up to date. All are cumulative, so one comparison searches
 // them.
 #define COLUMNS (STRIP + 2 * 127)
+#define BINS (SORTED || DEPTH == 8 ? 16 : 32)
+
+typedef VECTOR(uchar, BINS) Column;
+typedef VECTOR(ushort, BINS) Window;
 
 typedef struct {
-    uchar16 coarse[COLUMNS], fine[16][COLUMNS];
+    Column coarse[COLUMNS], fine[BINS][COLUMNS];
 } Columns;
 
-constant uchar steps[32] = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
-                            1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
+#define EIGHT_ONES 1, 1, 1, 1, 1, 1, 1, 1
+constant uchar steps[64] = {[32] = EIGHT_ONES, EIGHT_ONES, EIGHT_ONES, EIGHT_ONES};
 
 // What one pixel in `bin` adds to a cumulative histogram.
-INLINE uchar16 from_bin(uint bin)
+INLINE Column from_bin(uint bin)
 {
-    typedef uchar16 UNALIGNED unaligned;
-    return *(const constant unaligned *)(steps + 16 - bin);
+    typedef Column UNALIGNED unaligned;
+    return *(const constant unaligned *)(steps + 32 - bin);
 }
 
-INLINE void count(Columns *columns, int x, uint level, uchar change)
+INLINE void count(Columns *columns, int x, uint stored, uchar change)
 {
-    columns->coarse[x] += from_bin(level / 16) * change;
-    columns->fine[level / 16][x] += from_bin(level % 16) * change;
+    const uint level = valid(stored);
+    columns->coarse[x] += from_bin(level / BINS) * change;
+    columns->fine[level / BINS][x] += from_bin(level % BINS) * change;
 }
 
-INLINE ushort16 sum_columns(const uchar16 *columns, int count)
+INLINE Window sum_columns(const Column *columns, int count)
 {
-    ushort16 sum = 0;
+    Window sum = 0;
     for (int x = 0; x < count; x++)
-        sum += TO(ushort16, columns[x]);
+        sum += TO(Window, columns[x]);
     return sum;
 }
 
 // Moves a window of `width` columns on by one, so that it starts at `x`.
-INLINE ushort16 slide(ushort16 window, const uchar16 *columns, int x, int width)
+INLINE Window slide(Window window, const Column *columns, int x, int width)
 {
-    return window + (TO(ushort16, columns[x + width - 1]) - TO(ushort16, columns[x - 1]));
+    return window + (TO(Window, columns[x + width - 1]) - TO(Window, columns[x - 1]));
 }
 
 // The bin that holds the rank; which becomes the rank within it.
-INLINE int find_bin(ushort16 totals, int *rank)
+INLINE int find_bin(Window totals, int *rank)
 {
-    const int bin = __builtin_popcount(true_bits(TO(char16, totals <= (ushort)*rank)));
-    const ushort16 before[2] = {0, totals};
-    *rank -= ((const ushort *)before)[15 + bin];
+    typedef VECTOR(char, BINS) Truths;
+    const Truths passed = TO(Truths, totals <= (ushort)*rank);
+#if BINS == 16
+    const int bin = __builtin_popcount(true_bits(passed));
+#else
+    const int bin = __builtin_popcount(true_bits(passed.lo) | true_bits(passed.hi) << 16);
+#endif
+    const Window before[2] = {0, totals};
+    *rank -= ((const ushort *)before)[BINS - 1 + bin];
     return bin;
 }
 
@@ -56,9 +67,9 @@ INLINE void search_row(Patch patch, Search search, const Columns *columns, int l
                        int y)
 {
     const int width = 2 * search.radius_x + 1;
-    ushort16 coarse = sum_columns(columns->coarse, width), fine = 0, parked[16];
-    int parked_at[16], in_use = 0;
-    for (int bin = 0; bin < 16; bin++)
+    Window coarse = sum_columns(columns->coarse, width), fine = 0, parked[BINS];
+    int parked_at[BINS], in_use = 0;
+    for (int bin = 0; bin < BINS; bin++)
         parked_at[bin] = -width;
     for (int x = 0; x < count; x++) {
         if (x)
@@ -79,7 +90,7 @@ INLINE void search_row(Patch patch, Search search, const Columns *columns, int l
                     fine = slide(fine, columns->fine[bin], next, width);
             }
         }
-        const int level = 16 * in_use + find_bin(fine, &rank);
+        const int level = BINS * in_use + find_bin(fine, &rank);
         write_result(patch, search, left + x, y, level, rank);
     }
 }
@@ -102,8 +113,8 @@ KERNEL(1, 1) search_levels(SEARCH_PARAMETERS)
 
     for (int y = top; y < LEAST(top + search.band, patch.size.y); y++) {
         search_row(patch, search, &columns, left, width, y);
-        const global uchar *entering = level_row(patch, y + search.radius_y + 1);
-        const global uchar *leaving = level_row(patch, y - search.radius_y);
+        const global Level *entering = level_row(patch, y + search.radius_y + 1);
+        const global Level *leaving = level_row(patch, y - search.radius_y);
         for (int x = 0; x < all; x++) {
             const uint gained = entering[sources[x]], lost = leaving[sources[x]];
             count(&columns, x, gained, 1);

@@ -23,13 +23,27 @@ static int sorting_group(const Pass *pass)
     return pass_is_wide(pass) ? 1 : 256;
 }
 
+// A CPU's caches hold histograms of 1,024 levels; a GPU's local memory does not.
+static bool needs_sorting(const Pass *pass, int depth)
+{
+    return depth > (pass_is_wide(pass) ? 10 : 8);
+}
+
+// Whether a counter for each code fits 16 KB.
+static bool has_local_counters(const Pass *pass, int depth)
+{
+    return !pass_is_wide(pass) && depth <= 12;
+}
+
 static const Kernel *kernel_for(Pass *pass, const char *entry, const Search *search, int depth)
 {
     const int width = 2 * search->radius_x + 1;
     const int tiers = pass_is_wide(pass) ? 0 : 1 + (width > 4) + (width > 32);
     return pass_kernel(pass, &source, NULL, entry,
-                       "-DDEPTH=%d -DGROUP=%d -DSTRIP=%d -DSTRIDE=%d -DTIERS=%d  ", depth,
-                       sorting_group(pass), STRIP, STRIDE, tiers);
+                       "-DDEPTH=%d -DGROUP=%d -DSTRIP=%d -DSTRIDE=%d -DTIERS=%d -DSORTED=%d "
+                       "-DHAS_LOCAL_COUNTERS=%d",
+                       depth, sorting_group(pass), STRIP, STRIDE, tiers, needs_sorting(pass, depth),
+                       has_local_counters(pass, depth));
 }
 
 static void search_patches(Pass *pass, Search search, int patches, const Plane *input,
@@ -82,7 +96,7 @@ void search_rank(Pass *pass, int radius_x, int radius_y, int rank, const Plane *
 {
     const Search search = {
         .radius_x = radius_x, .radius_y = radius_y, .rank = rank, .side = INT_MAX};
-    if (input->depth > 8)
+    if (needs_sorting(pass, input->depth))
         search_deep(pass, search, input, output);
     else
         search_patches(pass, search, 1, input, output, input, input);

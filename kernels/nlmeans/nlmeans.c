@@ -1,14 +1,13 @@
 // Non-local means. For each offset in the search window, sliding sums compare all patches at once.
-#include "filter.h"
+#include "batch/batch.h"
 
 #include <math.h>
 
-extern const char cells_cl[], reals_cl[], nlmeans_cl[];
+extern const char batch_cl[], cells_cl[], reals_cl[], nlmeans_cl[];
 
-static const ProgramSource source = {"nlmeans", {cells_cl, reals_cl, nlmeans_cl}, NULL};
+static const ProgramSource source = {"nlmeans", {batch_cl, cells_cl, reals_cl, nlmeans_cl}, NULL};
 
 enum {
-    COLOUR_PLANES = 7,
     ROWS = 16,     // of a tile
     COLUMNS = 128, // of a tile, with the margins that its patches need
     VECTOR = 16,   // the most floats that a kernel loads at once
@@ -33,10 +32,10 @@ static Likeness make_likeness(double strength, int depth)
                       (float)(floor(log(255) * scale) * squared_level)};
 }
 
-static void filter_plane(Pass *pass, const void *untyped, const Plane *input, const Plane *output)
+static void filter_batch(Pass *pass, const void *untyped, const Batch *input, const Batch *output)
 {
     const MeansOptions *options = untyped;
-    const bool is_chroma = input->index > 0;
+    const bool is_chroma = !input->lumas;
     const int patch =
         (is_chroma && options->chroma_patch ? options->chroma_patch : options->patch) / 2;
     const int reach =
@@ -45,22 +44,30 @@ static void filter_plane(Pass *pass, const void *untyped, const Plane *input, co
 
     // A CPU's tile is a whole number of vectors wide, and a GPU's is eight equal runs.
     const int tile_width = pass_is_wide(pass) ? COLUMNS : (COLUMNS - 2 * patch) / 8 * 8;
-    const int columns = divide_up(input->shape.width, tile_width);
-    const int rows = divide_up(input->shape.height, ROWS);
     const int margin = patch + reach;
-    // Loads run up to a vector to the right of what is used, and a row below.
-    const Plane padded = pass_scratch(pass, columns * tile_width + 2 * margin + VECTOR,
-                                      rows * ROWS + 2 * margin + 1, 32);
+    Batch padded = {.count = input->count};
+    for (int i = 0; i < input->count; i++) {
+        const PlaneShape *shape = &input->shapes[i];
+        // Loads run up to a vector to the right of what is used, and a row below.
+        padded.shapes[i].width =
+            divide_up(shape->width, tile_width) * tile_width + 2 * margin + VECTOR;
+        padded.shapes[i].height = FFALIGN(shape->height, ROWS) + 2 * margin + 1;
+    }
+    batch_place_scratch(pass, &padded);
 
     char defines[96];
     snprintf(defines, sizeof defines, "-DDEPTH=%d -DPATCH=%d -DROWS=%d -DTILE_WIDTH=%d",
              input->depth, patch, ROWS, tile_width);
-    pass_launch_cells(pass, pass_kernel(pass, &source, NULL, "pad", "%s", defines),
-                      padded.shape.width, padded.shape.height,
-                      ARGS(ARG_PLANE(input), ARG_PLANE(&padded), ARG(margin)));
-    pass_launch(pass, pass_kernel(pass, &source, NULL, "average", "%s", defines),
-                pass_is_wide(pass) ? columns : columns * COLUMNS, rows,
-                ARGS(ARG_PLANE(&padded), ARG_PLANE(output), ARG(reach), ARG(likeness)));
+    const cl_int2 all = batch_extent(&padded);
+    pass_launch_cells(pass, pass_kernel(pass, &source, NULL, "pad", "%s", defines), all.s[0],
+                      all.s[1] * input->count,
+                      ARGS(ARG_BATCH(input), ARG_BATCH(&padded), ARG(input->count), ARG(margin)));
+    const cl_int2 extent = batch_extent(input);
+    pass_launch(
+        pass, pass_kernel(pass, &source, NULL, "average", "%s", defines),
+        divide_up(extent.s[0], tile_width) * (pass_is_wide(pass) ? 1 : COLUMNS),
+        divide_up(extent.s[1], ROWS) * input->count,
+        ARGS(ARG_BATCH(&padded), ARG_BATCH(output), ARG(input->count), ARG(reach), ARG(likeness)));
 }
 
 static void run(Pass *pass, const void *untyped, FilterFrames *frames)
@@ -68,7 +75,8 @@ static void run(Pass *pass, const void *untyped, FilterFrames *frames)
     MeansOptions options = *(const MeansOptions *)untyped;
     if (picture_view(frames->input, 0, 1).is_rgb)
         options.chroma_patch = options.chroma_window = 0;
-    filter_each_plane(pass, &options, frames, COLOUR_PLANES, filter_plane);
+    filter_each_batch(pass, &options, frames, COLOUR_PLANES,
+                      options.chroma_patch || options.chroma_window, filter_batch);
 }
 
 static const AVOption options[] = {

@@ -17,10 +17,12 @@ typedef struct {
 
 // Pixels beyond the frame are part of patches, but are nobody's neighbours. So a padded pixel is
 // one more than its value, and negative out there.
-CELL_KERNEL pad(INPUT(source), OUTPUT(padded), int margin)
+CELL_KERNEL pad(INPUTS(source), OUTPUTS(padded), int count, int margin)
 {
-    const Plane source = PLANE(source), padded = PLANE(padded);
-    EACH_CELL (column, row, DIVIDE_UP(padded.width, REALS), padded.height) {
+    const int index = (int)get_global_id(1) % count;
+    const Plane source = PLANE_OF(source, index), padded = PLANE_OF(padded, index);
+    EACH_CELL (column, line, DIVIDE_UP(padded.width, REALS), padded.height * count) {
+        const int row = line / count;
         const int x = column * REALS - margin, y = row - margin;
         const reals value = load_nearest(nearest_row(source, y), x, source.width) + 1;
         const uint inside = (uint)y < source.height ? source.width : 0;
@@ -50,11 +52,29 @@ INLINE void store_mean(Plane target, int x, int y, Mean mean)
         store_reals(row_at(target, y), x, quotient(mean.sum, mean.weight) - 1);
 }
 
-// The corner of the first pixel's patch.
-INLINE const global float *tile_corner(Plane padded, int reach)
+// A work-group's part of one plane of the batch.
+typedef struct {
+    Plane target;
+    int left, top;
+    const global float *corner; // of the first pixel's patch
+    int pitch;                  // in floats
+} Tile;
+
+INLINE Tile find_tile(Plane padded, Plane target, int count, int reach)
 {
-    return (global float *)row_at(padded, get_group_id(1) * ROWS + reach) +
-           get_group_id(0) * TILE_WIDTH + reach;
+    const int left = get_group_id(0) * TILE_WIDTH, top = BATCH_ROW(count) * ROWS;
+    return (Tile){target, left, top, (global float *)row_at(padded, top + reach) + left + reach,
+                  padded.pitch / sizeof(float)};
+}
+
+#define AVERAGE_PARAMETERS INPUTS(padded), OUTPUTS(target), int count, int reach, Likeness likeness
+#define FIND_TILE()                                                                                \
+    find_tile(PLANE_OF(padded, BATCH_INDEX(count)), PLANE_OF(target, BATCH_INDEX(count)), count,   \
+              reach)
+
+INLINE bool is_outside(Tile tile)
+{
+    return tile.left >= tile.target.width || tile.top >= tile.target.height;
 }
 
 // Assigns to `store` the sum of `term` over the patch of each row `y` of the tile.
@@ -107,10 +127,13 @@ INLINE void add_row(Mean *means, const reals *sums, const global float *neighbou
     }
 }
 
-KERNEL(1, 1) average(INPUT(padded), OUTPUT(target), int reach, Likeness likeness)
+KERNEL(1, 1) average(AVERAGE_PARAMETERS)
 {
-    const global float *own = tile_corner(PLANE(padded), reach);
-    const long pitch = PLANE(padded).pitch / sizeof(float);
+    const Tile tile = FIND_TILE();
+    if (is_outside(tile))
+        return;
+    const global float *own = tile.corner;
+    const long pitch = tile.pitch;
     Mean means[ROWS][VECTORS] = {0};
     reals sums[ROWS][SUM_VECTORS + 1] = {0};
     for (int down = -reach; down <= reach; down++)
@@ -126,8 +149,7 @@ KERNEL(1, 1) average(INPUT(padded), OUTPUT(target), int reach, Likeness likeness
         }
     for (int y = 0; y < ROWS; y++)
         for (int i = 0; i < VECTORS; i++)
-            store_mean(PLANE(target), get_group_id(0) * TILE_WIDTH + i * REALS,
-                       get_group_id(1) * ROWS + y, means[y][i]);
+            store_mean(tile.target, tile.left + i * REALS, tile.top + y, means[y][i]);
 }
 
 #else
@@ -164,12 +186,15 @@ INLINE void add_run(Mean *means, const local float *sums, const local float *nei
     }
 }
 
-KERNEL(GROUP, 1) average(INPUT(padded), OUTPUT(target), int reach, Likeness likeness)
+KERNEL(GROUP, 1) average(AVERAGE_PARAMETERS)
 {
     local float sums[ROWS][LOCAL_PITCH], neighbours[ROWS][LOCAL_PITCH];
     const int item = get_local_id(0), row = item % ROWS, left = item / ROWS * RUN;
-    const global float *own = tile_corner(PLANE(padded), reach) + item;
-    const int pitch = PLANE(padded).pitch / sizeof(float);
+    const Tile tile = FIND_TILE();
+    if (is_outside(tile))
+        return;
+    const global float *own = tile.corner + item;
+    const int pitch = tile.pitch;
     Mean means[RUN] = {0};
     float own_column[COLUMN], other_column[COLUMN];
     UNROLL
@@ -195,8 +220,7 @@ KERNEL(GROUP, 1) average(INPUT(padded), OUTPUT(target), int reach, Likeness like
     }
     UNROLL
     for (int x = 0; x < RUN; x++)
-        store_mean(PLANE(target), get_group_id(0) * TILE_WIDTH + left + x,
-                   get_group_id(1) * ROWS + row, means[x]);
+        store_mean(tile.target, tile.left + left + x, tile.top + row, means[x]);
 }
 
 #endif

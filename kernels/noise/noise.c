@@ -1,6 +1,7 @@
 #include "noise.h"
 
 #include <libavutil/common.h>
+#include <string.h>
 
 extern const char group_cl[], noise_cl[];
 
@@ -11,6 +12,8 @@ enum {
     BLOCK_FLOATS = 8,
     MOST_ACROSS = 64,
     MOST_DOWN = 32,
+    MOST_SAMPLES = 3,
+    MOST_CHOICES = 5, // as in noise.cl
 };
 
 static int group_size(const Pass *pass)
@@ -25,32 +28,41 @@ static const Kernel *noise_kernel(Pass *pass, const char *entry, int depth)
                        group_size(pass), MOST_ACROSS * MOST_DOWN);
 }
 
-NoiseSample sample_noise(Pass *pass, const Plane *plane, const Plane *borders, cl_int2 range)
+int sample_noise(Pass *pass, NoiseSamples *samples, const Plane *plane, const Plane *borders,
+                 cl_int2 range)
 {
     const cl_int2 grid = {{FFMIN(plane->shape.width / BLOCK, MOST_ACROSS),
                            FFMIN(plane->shape.height / BLOCK, MOST_DOWN)}};
-    const int count = grid.s[0] * grid.s[1];
+    const int floats = BLOCK_FLOATS * MOST_ACROSS * MOST_DOWN;
+    if (!samples->count)
+        *samples = (NoiseSamples){pass_scratch(pass, floats, MOST_SAMPLES, 32), 0,
+                                  grid.s[0] * grid.s[1], plane->depth};
+    const Plane energies = plane_part(&samples->energies, 0, samples->count, floats, 1);
     const int has_borders = borders != NULL;
-    const Plane energies = pass_scratch(pass, BLOCK_FLOATS * MOST_ACROSS * MOST_DOWN, 1, 32);
-    if (count > 0)
+    if (samples->blocks > 0)
         pass_launch(pass, noise_kernel(pass, "measure_blocks", plane->depth),
                     pass_is_wide(pass) ? 1 : grid.s[0], grid.s[1],
                     ARGS(ARG_PLANE(plane), ARG_PLANE(borders ? borders : plane), ARG(has_borders),
                          ARG_PLANE(&energies), ARG(grid), ARG(range)));
-    return (NoiseSample){energies, count, plane->depth};
+    return samples->count++;
 }
 
-Plane noise_of_flattest(Pass *pass, const NoiseSample *sample, float share)
+Plane noise_of_flattest(Pass *pass, const NoiseSamples *samples, const NoiseChoice *choices,
+                        int count)
 {
-    const Plane noise = pass_scratch(pass, NOISE_BANDS, 1, 32);
+    NoiseChoice all[MOST_CHOICES] = {0};
+    memcpy(all, choices, (size_t)count * sizeof *all);
+    const Plane noises = pass_scratch(pass, NOISE_BANDS, count, 32);
     pass_launch(
-        pass, noise_kernel(pass, "average_flattest", sample->depth), group_size(pass), 1,
-        ARGS(ARG_PLANE(&sample->energies), ARG(sample->count), ARG(share), ARG_PLANE(&noise)));
-    return noise;
+        pass, noise_kernel(pass, "average_flattest", samples->depth), group_size(pass), count,
+        ARGS(ARG_PLANE(&samples->energies), ARG(samples->blocks), ARG(all), ARG_PLANE(&noises)));
+    return noises;
 }
 
 Plane estimate_noise(Pass *pass, const Plane *plane, const Plane *borders, cl_int2 range)
 {
-    const NoiseSample sample = sample_noise(pass, plane, borders, range);
-    return noise_of_flattest(pass, &sample, USUAL_FLAT_SHARE);
+    NoiseSamples samples = {0};
+    const NoiseChoice usual = {sample_noise(pass, &samples, plane, borders, range),
+                               USUAL_FLAT_SHARE};
+    return noise_of_flattest(pass, &samples, &usual, 1);
 }

@@ -118,10 +118,21 @@ INLINE float2 find_limits(const float2 *totals, float wanted, local float4 *scra
     return as_float2(low + (1 << 18));
 }
 
-KERNEL(GROUP, 1) average_flattest(INPUT(energies), int count, float share, OUTPUT(noise))
+typedef struct {
+    struct {
+        int sample;
+        float share;
+    } at[5];
+} Choices;
+
+// A work-group takes one choice.
+KERNEL(GROUP, 1) average_flattest(INPUT(energies), int count, Choices choices, OUTPUT(noises))
 {
     local float4 scratch[GROUP_SCRATCH];
-    const global float8 *blocks = (const global float8 *)PLANE(energies).start;
+    const int choice = get_global_id(1);
+    const float share = choices.at[choice].share;
+    const global float8 *blocks =
+        (const global float8 *)row_at(PLANE(energies), choices.at[choice].sample);
     const int item = get_local_id(0);
     float2 totals[OWN_BLOCKS];
     for (int i = 0; i < OWN_BLOCKS; i++)
@@ -149,5 +160,5 @@ KERNEL(GROUP, 1) average_flattest(INPUT(energies), int count, float share, OUTPU
     const float3 coefficients = even.w * EVEN_COEFFICIENTS + odd.w * ODD_COEFFICIENTS;
     const float3 variance = (even.xyz + odd.xyz) / fmax(coefficients, 1.0f);
     if (item == 0)
-        vstore3(sqrt(fmax(variance, ROUNDING)), 0, (global float *)PLANE(noise).start);
+        vstore3(sqrt(fmax(variance, ROUNDING)), 0, (global float *)row_at(PLANE(noises), choice));
 }

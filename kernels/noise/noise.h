@@ -19,17 +19,27 @@ enum {
 // much of the plane, and the `borders` that find_borders() gave for this plane, which may be NULL.
 Plane estimate_noise(Pass *pass, const Plane *plane, const Plane *borders, cl_int2 range);
 
-// Its two steps, for several estimates from one look at the plane.
-typedef struct NoiseSample {
-    Plane energies;
-    int count, depth;
-} NoiseSample;
+// Its two steps, for several estimates at once. Zeroed, this is ready for up to three samples, of
+// planes of one size and depth.
+typedef struct NoiseSamples {
+    Plane energies; // a row for each
+    int count, blocks, depth;
+} NoiseSamples;
 
-NoiseSample sample_noise(Pass *pass, const Plane *plane, const Plane *borders, cl_int2 range);
+// Returns the sample's number.
+int sample_noise(Pass *pass, NoiseSamples *samples, const Plane *plane, const Plane *borders,
+                 cl_int2 range);
 
 // A larger `share` of the blocks sees noise that spares some, as a codec's does, but also more of
 // the picture.
 #define USUAL_FLAT_SHARE (1 / 6.0f)
-Plane noise_of_flattest(Pass *pass, const NoiseSample *sample, float share);
+typedef struct NoiseChoice {
+    cl_int sample;
+    cl_float share;
+} NoiseChoice;
+
+// A row for each of up to five choices.
+Plane noise_of_flattest(Pass *pass, const NoiseSamples *samples, const NoiseChoice *choices,
+                        int count);
 
 #endif

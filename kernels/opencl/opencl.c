@@ -1,4 +1,3 @@
-#include "ffmpeg_compat.h"
 #include "user_kernel.h"
 
 #include <libavutil/avstring.h>
@@ -108,9 +107,9 @@ static void run(Pass *pass, const void *untyped, FilterFrames *frames)
     const cl_float8 coding = coding_of(frame);
     const float time = frames->time_us == AV_NOPTS_VALUE ? 0 : (float)frames->time_us / 1e6f;
     const int number = (int)frames->number;
-    const int fields = frame_field_order(frame) == AV_FIELD_PROGRESSIVE ? 1 : 2;
+    const int fields = picture_fields(frames->input);
 #define ARG_PICTURE(i) {sizeof(cl_mem), &pictures[i]->planes[0].memory}, ARG(places[i])
-    for (int parity = 0; parity < FFMIN(fields, frame->height); parity++) {
+    for (int parity = 0; parity < fields; parity++) {
         const cl_int4 shape = {{frame->width, frame->height, fields, parity}};
         pass_launch_cells(pass, kernel, AV_CEIL_RSHIFT(frame->width, format->log2_chroma_w),
                           divide_up(frame->height - parity, fields << format->log2_chroma_h),

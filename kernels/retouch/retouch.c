@@ -21,13 +21,18 @@ typedef struct RetouchOptions {
     int polarity, temporal, show;
 } RetouchOptions;
 
+typedef struct Job {
+    const RetouchOptions *options;
+    const Plane *links; // NULL if no other frame helps
+} Job;
+
 // Red; on gray, a chequer of black and white.
 static cl_int2 paint_for(const View *view, int plane)
 {
-    static const int yuv[] = {81, 90, 240};
+    const int yuv = plane == 0 ? 81 : plane == 1 ? 90 : 240;
     const int depth = view->planes[0].depth;
     const int white = (1 << depth) - 1;
-    const int red = view->is_rgb ? (plane == 2) * white : yuv[plane] << (depth - 8);
+    const int red = view->is_rgb ? (plane == 2) * white : yuv << (depth - 8);
     return view->count == 1 ? (cl_int2){{0, white}} : (cl_int2){{red, red}};
 }
 
@@ -59,27 +64,28 @@ static SpeckRules rules_for(const RetouchOptions *options, const AVFrame *frame)
                         options->strength, signs[options->polarity]};
 }
 
+static void retouch_field(Pass *pass, const void *untyped, const FilterFrames *frames, int field)
+{
+    const Job *job = untyped;
+    const int fields = picture_fields(frames->input);
+    const View input = picture_view(frames->input, field, fields);
+    const View output = picture_view(frames->output, field, fields);
+    const Neighbours found =
+        job->links ? find_neighbours(pass, frames, job->links, field) : (Neighbours){0};
+    const Neighbours *neighbours = job->links ? &found : NULL;
+    const SpeckRules rules = rules_for(job->options, frames->input->frame);
+    const Specks specks = find_specks(pass, &input, neighbours, &rules);
+    for (int i = 0; i < input.count && input.planes[i].shape.height; i++)
+        fill_plane(pass, job->options, &input, i, &output.planes[i], &specks, neighbours);
+}
+
 static void run(Pass *pass, const void *untyped, FilterFrames *frames)
 {
     const RetouchOptions *options = untyped;
-    for (int i = 0; i < frames->input->plane_count; i++)
-        pass_copy_plane(pass, &frames->input->planes[i], &frames->output->planes[i]);
-    const SpeckRules rules = rules_for(options, frames->input->frame);
+    filter_copy_others(pass, frames, 0);
     const bool is_temporal = options->temporal && (frames->past[0] || frames->future[0]);
     const Plane links = is_temporal ? link_frames(pass, frames) : (Plane){0};
-    const int fields = picture_fields(frames->input);
-    for (int field = 0; field < fields; field++) {
-        const Block *mark = pass->scratch;
-        const View input = picture_view(frames->input, field, fields);
-        const View output = picture_view(frames->output, field, fields);
-        const Neighbours found =
-            is_temporal ? find_neighbours(pass, frames, &links, field) : (Neighbours){0};
-        const Neighbours *neighbours = is_temporal ? &found : NULL;
-        const Specks specks = find_specks(pass, &input, neighbours, &rules);
-        for (int i = 0; i < input.count && input.planes[i].shape.height; i++)
-            fill_plane(pass, options, &input, i, &output.planes[i], &specks, neighbours);
-        pass_drop_scratch(pass, mark);
-    }
+    filter_each_field(pass, &(Job){options, is_temporal ? &links : NULL}, frames, retouch_field);
 }
 
 static const AVOption options[] = {

@@ -126,8 +126,8 @@ INLINE float judge(Shape *shape, const Place *place, bool is_news, int neighbour
 }
 
 KERNEL(WIDE ? 1 : 32, 1)
-judge_seeds(INPUT(seeds), INPUT(count), INPUT(noise), INPUT(pyramid), int4 starts, int frame_bytes,
-            INPUT(field), int4 field_starts, int field_bytes, INPUT(found), int may_have_neighbours,
+judge_seeds(INPUT(seeds), INPUT(count), INPUT(noise), INPUT(pyramid), int3 starts, int frame_bytes,
+            INPUT(field), int3 field_starts, int field_bytes, INPUT(found), int may_have_neighbours,
             INPUT(green), INPUT(blue), INPUT(red), int2 shift, int depth, int is_rgb, int is_gray,
             int2 radii, float bias, SHARED(mask))
 {
@@ -141,7 +141,7 @@ judge_seeds(INPUT(seeds), INPUT(count), INPUT(noise), INPUT(pyramid), int4 start
     const int first = get_local_id(0) * get_num_groups(0) + get_group_id(0);
     for (int i = first; i < *(const global int *)PLANE(count).start; i += get_global_size(0)) {
         const int seed = ((const global int *)PLANE(seeds).start)[i], byte = seed % frame_bytes;
-        const int level = (byte >= starts.y) + (byte >= starts.z) + (byte >= starts.w);
+        const int level = (byte >= starts.y) + (byte >= starts.z);
         const int offset = byte - OF_LEVEL(starts, level);
         const int2 size = (pyramid_shape.zw + (1 << level) - 1) >> level;
         const int4 blocks =

@@ -44,8 +44,7 @@ CELL_KERNEL find_news(SHARED(level), int frame_bytes, INPUT(field), int field_by
     }
 }
 
-#define OF_LEVEL(values, level)                                                                    \
-    (level < 2 ? level ? values.y : values.x : level == 2 ? values.z : values.w)
+#define OF_LEVEL(values, level) (level == 0 ? values.x : level == 1 ? values.y : values.z)
 
 constant char2 ring_points[RINGS][RING_POINTS] = {
 #define QUARTERS(x, y) (char2)(x, y), (char2)(-y, x), (char2)(-x, -y), (char2)(y, -x)
@@ -205,13 +204,13 @@ INLINE void search_cell(const global uchar *pyramid, int start, int pitch, int2 
 // The launch's rows are the bands of every level, of which `bands` has the first: each in the
 // picture and, if `frames` is 2, in its news. A seed stands out by some levels, and by some
 // deviations of the noise, which coarser levels lessen.
-CELL_KERNEL find_seeds(INPUT(pyramid), int4 starts, int frame_bytes, int4 bands, int band_count,
+CELL_KERNEL find_seeds(INPUT(pyramid), int3 starts, int frame_bytes, int3 bands, int band_count,
                        int frames, float strength, INPUT(noise), int sign, OUTPUT(seeds),
                        SHARED(count))
 {
     const int row = get_global_id(1), pitch = pyramid_shape.y;
     const int is_news = row % frames, band = row / frames;
-    const int level = (band >= bands.y) + (band >= bands.z) + (band >= bands.w);
+    const int level = (band >= bands.y) + (band >= bands.z);
     const int2 size = (pyramid_shape.zw + (1 << level) - 1) >> level;
     const int top = (band - OF_LEVEL(bands, level)) * BAND_ROWS;
     const int start = OF_LEVEL(starts, level) + is_news * NEWS * frame_bytes + top * pitch;

@@ -12,7 +12,7 @@ static const ProgramSource source = {"specks",
 
 enum {
     LEVEL_RADIUS = 8, // the largest speck that one level of the pyramid is sure to find
-    SPECK_LEVELS = 4,
+    SPECK_LEVELS = 3,
     BAND_ROWS = 8, // a column of so many pixels has at most one seed
     SEED_MARGIN = 16,
     NEWS = 3,            // its place among the pyramid's frames
@@ -23,7 +23,7 @@ enum {
 typedef struct Search {
     Pyramid pyramid; // the frame; then, if it has neighbours, those and what they lack
     int levels;
-    cl_int4 starts; // of those levels, in bytes
+    cl_int3 starts; // of those levels, in bytes
     Plane seeds, count, noise;
     const View *view;
     const SpeckRules *rules;
@@ -49,7 +49,7 @@ static void find_news(Pass *pass, const Search *search, const Motion *motion, in
 static void find_seeds(Pass *pass, const Search *search, cl_int frames)
 {
     const Pyramid *pyramid = &search->pyramid;
-    cl_int4 bands = {{INT_MAX, INT_MAX, INT_MAX, INT_MAX}};
+    cl_int3 bands = {{INT_MAX, INT_MAX, INT_MAX}};
     cl_int band_count = 0;
     for (int i = 0; i < search->levels; i++) {
         bands.s[i] = band_count;
@@ -67,7 +67,7 @@ static void judge_seeds(Pass *pass, const Search *search, const Neighbours *neig
                         const Specks *specks)
 {
     const Pyramid *pyramid = &search->pyramid;
-    cl_int4 field_starts = {{0}};
+    cl_int3 field_starts = {{0}};
     for (int i = 0; i < search->levels; i++)
         field_starts.s[i] = specks->motion.levels[i].shape.offset;
     const cl_int has_neighbours = neighbours != NULL;

@@ -113,7 +113,7 @@ static void run(Pass *pass, const void *untyped, FilterFrames *frames)
         if (options->planes >> plane & 1)
             shown.planes[shown.count++] = plane;
     }
-    filter_each_plane(pass, NULL, frames, 0, NULL);
+    filter_copy_others(pass, frames, 0);
     if (!shown.count)
         return;
 

@@ -97,14 +97,14 @@ static Picture *run_chain(Ring *ring, Pass *pass, Picture *uploaded)
 static void fit_to_device(Ring *ring, const AVFrame *frame)
 {
     const Device *device = ring->context.device;
-    uint64_t queue_bytes = 1;
+    uint64_t most_bytes = 1;
     for (int i = 0; i < ring->queue_count; i++)
-        queue_bytes = FFMAX(queue_bytes, ring->queues[i].bytes);
+        most_bytes = FFMAX(most_bytes, queue_bytes(&ring->queues[i]));
     // Each job also holds a frame and its result in host memory, which may be the device's.
     if (device->shares_memory)
-        queue_bytes += 2UL * JOBS_PER_QUEUE *
-                       layout_for(format_planar(frame->format), frame->width, frame->height).size;
-    const uint64_t fitting = device->info.memory_bytes / 2 / queue_bytes;
+        most_bytes += 2UL * JOBS_PER_QUEUE *
+                      layout_for(format_planar(frame->format), frame->width, frame->height).size;
+    const uint64_t fitting = device->info.memory_bytes / 2 / most_bytes;
     ring->queues_used = (int)FFMAX(FFMIN(fitting, (uint64_t)ring->queue_count), 1);
     ring->capacity = fitting ? ring->queues_used * JOBS_PER_QUEUE : 1;
     for (int i = ring->queues_used; i < ring->queue_count; i++)

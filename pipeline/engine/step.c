@@ -99,7 +99,7 @@ static Picture *run_filter(Step *step, Pass *pass, Picture *input)
     if (pass->status >= 0 && is_enabled(step->link, &frames))
         filter->run(pass, step->link->options, &frames);
     else if (pass->status >= 0)
-        filter_each_plane(pass, NULL, &frames, 0, NULL);
+        filter_copy_others(pass, &frames, 0);
     pass_drop_scratch(pass, NULL);
 
     picture_release(&step->carried);

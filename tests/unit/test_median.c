@@ -63,10 +63,11 @@ static void large_windows_are_exact(void **state)
     seed_random(2);
     // The widths at which a GPU shares columns among more work-items.
     static const int radii[][2] = {{6, 7}, {1, 9}, {15, 3}, {16, 8}, {23, 1}, {2, 30}};
-    for (int round = 0; round < rounds(24); round++) {
-        const int *radius = radii[round / 2 % COUNT(radii)];
-        const Median median = {round % 2 ? 8 : 16, radius[0], radius[1],
-                               round % 3 ? (float)random_between(0, 10) / 10 : 0.5F};
+    static const int depths[] = {16, 8, 10};
+    for (int round = 0; round < rounds(36); round++) {
+        const int *radius = radii[round / 3 % COUNT(radii)];
+        const Median median = {depths[round % 3], radius[0], radius[1],
+                               round % 4 ? (float)random_between(0, 10) / 10 : 0.5F};
         check(&median, 1, 90, 40);
     }
 }
@@ -78,8 +79,11 @@ static void large_frames_have_no_seams(void **state)
     if (is_simulated())
         skip();
     seed_random(4);
-    static const int shapes[][3] = {
-        {AV_PIX_FMT_GRAY8, 1100, 40}, {AV_PIX_FMT_GRAY10, 2200, 9}, {AV_PIX_FMT_GRAY10, 200, 270}};
+    static const int shapes[][3] = {{AV_PIX_FMT_GRAY8, 1100, 40},
+                                    {AV_PIX_FMT_GRAY10, 2200, 9},
+                                    {AV_PIX_FMT_GRAY16, 2200, 9},
+                                    {AV_PIX_FMT_GRAY16, 200, 270},
+                                    {AV_PIX_FMT_GRAY10, 200, 270}};
     for (int i = 0; i < COUNT(shapes); i++) {
         AVFrame *frame = random_frame(shapes[i][0], shapes[i][1], shapes[i][2], PATTERN_NOISE);
         FOR_EACH_DEVICE (device)
