@@ -1,30 +1,41 @@
-// Gathers one component, whose samples are STEP bytes apart, into a plane of its own.
+// Gathers each component into a plane of its own. STEPS has a hex digit for each: the bytes from
+// one of its samples to the next.
 
-INLINE uint sample_at(const global uchar *first, int x)
+INLINE uint sample_at(const global uchar *first, int component, int x)
 {
-    const uint stored = ((const global pixel *)first)[x * (STEP / PIXEL_BYTES)];
+    const int step = STEPS >> 4 * component & 15;
+    const uint stored = ((const global pixel *)first)[x * (step / PIXEL_BYTES)];
     return (SWAPPED ? (stored >> 8 | stored << 8) & 0xffff : stored) >> SHIFT;
 }
 
-// A work-item takes a row on a CPU, and a word on a GPU.
-KERNEL(WIDE ? 1 : 64, WIDE ? 16 : 4) unpack(INPUT(source), OUTPUT(target), int offset)
+INLINE void unpack_rows(Plane source, Plane target, int component, int top)
 {
-    const Plane target = PLANE(target);
-    const int y = get_global_id(1);
-    if (y >= target.height)
-        return;
-    const global uchar *first = row_at(PLANE(source), y) + offset;
 #if WIDE
-    for (int x = 0; x < target.width; x++)
-        ((global pixel *)row_at(target, y))[x] = sample_at(first, x);
+    for (int y = top; y < LEAST(top + ITEM_ROWS, target.height); y++)
+        for (int x = 0; x < target.width; x++)
+            PIXEL_AT(target, x, y) = sample_at(row_at(source, y), component, x);
 #else
     const int left = get_global_id(0) * WORD_PIXELS;
-    if (left >= target.width)
+    if (left >= target.width || top >= target.height)
         return;
-    uint word = 0;
+    // The last row may come again, which lets all loads start at once.
+    uint words[ITEM_ROWS] = {0};
     UNROLL
-    for (int i = 0; i < WORD_PIXELS; i++)
-        word |= sample_at(first, LEAST(left + i, target.width - 1)) << DEPTH * i;
-    ((global uint *)row_at(target, y))[get_global_id(0)] = word;
+    for (int i = 0; i < ITEM_ROWS * WORD_PIXELS; i++) {
+        const int row = i / WORD_PIXELS, x = LEAST(left + i % WORD_PIXELS, target.width - 1);
+        words[row] |= sample_at(row_at(source, LEAST(top + row, target.height - 1)), component, x)
+                      << DEPTH * (i % WORD_PIXELS);
+    }
+    UNROLL
+    for (int row = 0; row < ITEM_ROWS; row++)
+        ((global uint *)nearest_row(target, top + row))[get_global_id(0)] = words[row];
 #endif
+}
+
+// A work-item takes ITEM_ROWS rows of each plane: whole on a CPU, and a word of them on a GPU.
+KERNEL(WIDE ? 1 : 128, 1) unpack(INPUTS(source), OUTPUTS(target))
+{
+    UNROLL
+    for (int i = 0; i < COMPONENTS; i++)
+        unpack_rows(PLANE_OF(source, i), PLANE_OF(target, i), i, get_global_id(1) * ITEM_ROWS);
 }
