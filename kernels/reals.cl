@@ -1,4 +1,4 @@
-// More arithmetic on `reals`, for filters that weigh pixels by their likeness.
+// More arithmetic on `reals`, which not every filter needs.
 
 #define NO_UNROLL _Pragma("nounroll")
 
@@ -77,6 +77,23 @@ INLINE reals power_of_two(reals exponent)
     const reals fraction =
         1 + x * (0.69312418f + x * (0.24024099f + x * (0.05590650f + x * 0.00958287f)));
     return as_reals(as_wholes(fraction) + (as_wholes(shifted) << 23));
+#endif
+}
+
+// For an exponent above 0; a base of 0 or less gives 0. A CPU driver may call its own function for
+// each lane. This series for the logarithm is within three millionths.
+INLINE reals power(reals base, float exponent)
+{
+#if PTX
+    __asm__("max.f32 %0, %0, 0f00000000; lg2.approx.ftz.f32 %0, %0;" : "+f"(base));
+    return power_of_two(base * exponent);
+#else
+    const wholes octave = (as_wholes(base) - as_int(M_SQRT1_2_F)) >> 23;
+    const reals m = as_reals(as_wholes(base) - (octave << 23)) - 1;
+    reals series = -0.36771283f + m * (0.32215703f - m * 0.20535054f);
+    series = 1.4427159f + m * (-0.72112186f + m * (0.47931785f + m * series));
+    const reals logarithm = (TO(reals, octave) + m * series) * exponent;
+    return base > 0 && logarithm > -100 ? power_of_two(logarithm) : 0;
 #endif
 }
 

@@ -23,8 +23,7 @@ void recolour(Pass *pass, const ProgramSource *source, const Recolouring *recolo
                 ARGS(ARG_PLANE(input), ARG_PLANE(&input[second]), ARG_PLANE(&input[third]),
                      ARG_PLANE(output), ARG_PLANE(&output[second]), ARG_PLANE(&output[third]),
                      ARG_PLANE(table ? table : input), ARG(*recolouring), ARG(is_interlaced)));
-    if (frames->input->plane_count > 3)
-        pass_copy_plane(pass, &frames->input->planes[3], &output[3]);
+    filter_copy_others(pass, frames, COLOUR_PLANES);
 }
 
 void apply_gains(Pass *pass, const Plane *gains, const FilterFrames *frames)

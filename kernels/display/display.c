@@ -1,11 +1,10 @@
 // SDL2's own YUV textures are 8-bit 4:2:0, and know neither full-range BT.709 nor BT.2020.
 #include "colour.h"
-#include "ffmpeg_compat.h"
 #include "filter.h"
 
-extern const char display_cl[];
+extern const char reals_cl[], display_cl[];
 
-static const ProgramSource source = {"display", {display_cl}, NULL};
+static const ProgramSource source = {"display", {reals_cl, display_cl}, NULL};
 
 // As the kernel's `siting`. Of two fields, each has every other chroma row.
 static cl_float4 chroma_siting(const AVFrame *frame, int fields, int parity)
@@ -35,8 +34,8 @@ static void run(Pass *pass, const void *options, FilterFrames *frames)
     const Kernel *kernel =
         pass_kernel(pass, &source, NULL, "display", "-DDEPTH=%d -DSHIFT=%d -DLIGHT=%d",
                     FFALIGN(depth, 8), format->log2_chroma_w, curve != CURVE_NONE);
-    const bool has_fields = frame_field_order(input->frame) != AV_FIELD_PROGRESSIVE &&
-                            format->log2_chroma_h && input->planes[chroma].shape.height > 1;
+    const bool has_fields = picture_fields(input) > 1 && format->log2_chroma_h &&
+                            input->planes[chroma].shape.height > 1;
     const int fields = has_fields ? 2 : 1;
     for (int parity = 0; parity < fields; parity++) {
         Plane planes[] = {input->planes[0], input->planes[chroma], input->planes[chroma ? 2 : 0],

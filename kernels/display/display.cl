@@ -27,17 +27,20 @@ typedef struct {
     reals before, own, after;
 } Neighbours;
 
-INLINE Neighbours chroma_neighbours(const global uchar *bytes, int x, int width)
+// `down` of the way from one row to the next.
+INLINE Neighbours chroma_neighbours(const global pixel *upper, const global pixel *lower,
+                                    float down, int x, int width)
 {
-    const global pixel *row = (const global pixel *)bytes;
+#define BLEND(above, below) ((above) + ((below) - (above)) * down)
     const int first = x >> SHIFT, count = MOST(REALS >> SHIFT, 1);
-    const float before = row[MOST(first - 1, 0)], after = row[LEAST(first + count, width - 1)];
+    const int left = MOST(first - 1, 0), right = LEAST(first + count, width - 1);
+    const float before = BLEND(upper[left], lower[left]), after = BLEND(upper[right], lower[right]);
 #if WIDE
     typedef VECTOR(pixel, REALS >> SHIFT) samples;
     typedef VECTOR(int, REALS >> SHIFT) sample_wholes;
     typedef VECTOR(float, REALS >> SHIFT) sample_reals;
-    const sample_reals loaded =
-        TO(sample_reals, TO(sample_wholes, *(const global samples *)(row + first)));
+#define SAMPLES(row) TO(sample_reals, TO(sample_wholes, *(const global samples *)((row) + first)))
+    const sample_reals loaded = BLEND(SAMPLES(upper), SAMPLES(lower));
     Neighbours result;
     UNROLL
     for (int i = 0; i < REALS; i++) {
@@ -47,7 +50,7 @@ INLINE Neighbours chroma_neighbours(const global uchar *bytes, int x, int width)
         result.after[i] = own + 1 < count ? loaded[own + 1] : after;
     }
 #else
-    const Neighbours result = {before, row[first], after};
+    const Neighbours result = {before, BLEND(upper[first], lower[first]), after};
 #endif
     return result;
 }
@@ -56,18 +59,15 @@ INLINE Neighbours chroma_neighbours(const global uchar *bytes, int x, int width)
 INLINE reals chroma_at(Plane plane, int x, float y, float siting)
 {
     const int top = (int)(y + 1) - 1;
-    const global uchar *upper = nearest_row(plane, top), *lower = nearest_row(plane, top + 1);
-    const Neighbours above = chroma_neighbours(upper, x, plane.width);
-    const Neighbours below = chroma_neighbours(lower, x, plane.width);
-    const float down = y - top;
-    reals own = above.own + (below.own - above.own) * down;
+    const Neighbours near = chroma_neighbours((const global pixel *)nearest_row(plane, top),
+                                              (const global pixel *)nearest_row(plane, top + 1),
+                                              y - top, x, plane.width);
+    reals own = near.own;
 #if SHIFT
     wholes column = x + LANE_NUMBERS;
     reals across = TO(reals, column & ((1 << SHIFT) - 1)) / (1 << SHIFT) + siting;
-    reals before = above.before + (below.before - above.before) * down;
-    reals after = above.after + (below.after - above.after) * down;
-    after = (column >> SHIFT) + 1 < plane.width ? after : own;
-    own += (across < 0 ? own - before : after - own) * across;
+    reals after = (column >> SHIFT) + 1 < plane.width ? near.after : own;
+    own += (across < 0 ? own - near.before : after - own) * across;
 #endif
     return own;
 }
@@ -92,36 +92,13 @@ INLINE reals within(reals value, float low, float high)
 
 #if LIGHT
 
-// A CPU driver's own pow() is a call for each lane. These series are good to a few parts in a
-// million, which PQ's steep curve needs.
-INLINE reals quick_log2(reals value)
-{
-    wholes exponent = (as_wholes(value) - as_int(M_SQRT1_2_F)) >> 23;
-    reals mantissa = as_reals(as_wholes(value) - (exponent << 23));
-    reals t = (mantissa - 1) / (mantissa + 1), square = t * t;
-    return TO(reals, exponent) + 2 * M_LOG2E_F * t * (1 + square * (1 / 3.0f + square * 0.2f));
-}
-
-INLINE reals quick_exp2(reals value)
-{
-    value = value > -100 ? value : -100;
-    wholes exponent = TO(wholes, value + 128.5f) - 128;
-    reals t = (value - TO(reals, exponent)) * M_LN2_F;
-    reals series = 1 + t * (1 + t * (0.5f + t * (1 / 6.0f + t * (1 / 24.0f + t * (1 / 120.0f)))));
-    return as_reals(as_wholes(series) + (exponent << 23));
-}
-
-INLINE reals power(reals base, float exponent)
-{
-    return quick_exp2(quick_log2(base > 1e-20f ? base : 1e-20f) * exponent);
-}
-
 // The curves of BT.2100. Paper white is 1, but HLG's light is still the scene's, from 0 to 1.
 INLINE reals light_of(reals signal, int curve, float exponent)
 {
     signal = within(signal, 0, 1);
     if (curve == CURVE_HLG) {
-        reals bright = quick_exp2((signal - 0.55991073f) * (M_LOG2E_F / 0.17883277f)) + 0.28466892f;
+        reals bright =
+            power_of_two((signal - 0.55991073f) * (M_LOG2E_F / 0.17883277f)) + 0.28466892f;
         return signal > 0.5f ? bright * (1 / 12.0f) : signal * signal * (1 / 3.0f);
     }
     reals root = power(signal, curve == CURVE_PQ ? 1 / 78.84375f : exponent);

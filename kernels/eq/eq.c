@@ -115,13 +115,11 @@ static void run_tables(Pass *pass, const Recolouring *setup, const FilterFrames 
     const Kernel *kernel =
         pass_kernel(pass, &tables_source, NULL, "make_tables", "-DDEPTH=8 -DIS_RGB=0");
     pass_launch(pass, kernel, 1, 1, ARGS(ARG_PLANE(&tables), ARG(*setup)));
-    for (int i = 0; i < frames->input->plane_count; i++) {
+    for (int i = 0; i < picture_view(frames->input, 0, 1).count; i++) {
         const Plane table = plane_part(&tables, 0, i, 256, 1);
-        if (i < 3)
-            apply_curve(pass, &table, &frames->input->planes[i], &frames->output->planes[i]);
-        else
-            pass_copy_plane(pass, &frames->input->planes[i], &frames->output->planes[i]);
+        apply_curve(pass, &table, &frames->input->planes[i], &frames->output->planes[i]);
     }
+    filter_copy_others(pass, frames, COLOUR_PLANES);
 }
 
 static void run(Pass *pass, const void *eq, FilterFrames *frames)

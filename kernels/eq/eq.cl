@@ -9,25 +9,6 @@ INLINE Local look_up(Plane table, const Recolouring *setup, int left, float y, i
     return 0;
 }
 
-// For a base of 0 to 1.
-INLINE reals power(reals base, float exponent)
-{
-#if WIDE
-    // A CPU driver may call the built-in function for each lane. This is within three millionths.
-    wholes octave = (as_wholes(base) - as_int(M_SQRT1_2_F)) >> 23;
-    reals m = as_reals(as_wholes(base) - (octave << 23)) - 1;
-    reals series = -0.36771283f + m * (0.32215703f - m * 0.20535054f);
-    series = 1.4427159f + m * (-0.72112186f + m * (0.47931785f + m * series));
-    reals logarithm = (TO(reals, octave) + m * series) * exponent;
-    return base > 0 && logarithm > -100 ? power_of_two(logarithm) : 0;
-#elif PTX
-    __asm__("lg2.approx.ftz.f32 %0, %0;" : "+f"(base));
-    return power_of_two(base * exponent);
-#else
-    return powr(base, exponent);
-#endif
-}
-
 INLINE reals curve(reals code, float4 knobs, float scale)
 {
     reals value = code * knobs.x + knobs.y;
