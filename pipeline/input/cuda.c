@@ -46,7 +46,9 @@ Cuda *cuda_open(AVBufferRef *device)
         !find(cuda, &cuda->destroy_stream, "cuStreamDestroy_v2") ||
         !find(cuda, &cuda->register_memory, "cuMemHostRegister_v2") ||
         !find(cuda, &cuda->unregister_memory, "cuMemHostUnregister")) {
-        cuda_close(&cuda);
+        if (cuda->library)
+            dlclose(cuda->library);
+        av_free(cuda);
         return NULL;
     }
     cuda->handles = ((AVHWDeviceContext *)device->data)->hwctx;
@@ -82,14 +84,14 @@ void cuda_forget(Cuda *cuda)
 void cuda_close(Cuda **cuda)
 {
     Cuda *self = *cuda;
+    if (!self)
+        return;
     cuda_forget(self);
-    if (self && self->handles && self->handles->stream) {
-        self->push_context(self->handles->context);
+    self->push_context(self->handles->context);
+    if (self->handles->stream)
         self->destroy_stream(self->handles->stream);
-        self->pop_context(&(void *){0});
-        self->handles->stream = NULL;
-    }
-    if (self && self->library)
-        dlclose(self->library);
+    self->handles->stream = NULL;
+    self->pop_context(&(void *){0});
+    dlclose(self->library);
     av_freep(cuda);
 }

@@ -136,7 +136,9 @@ int source_resume(Source *source, const AVPacket *key)
     packet_queue_free(&source->approach.packets);
     source->approach = (Approach){.arrived = true};
     source->video_ended = source->input_ended = source->is_approaching = source->is_stopped = false;
-    source->frames = source->demuxer.damaged = source->demuxer.missing_us = 0;
+    source->frames = 0;
+    source->demuxer.damaged = 0;
+    source->demuxer.missing_us = 0;
     source->furthest_us = packet_start_us(key);
     return packet_queue_add(&source->approach.packets, key, source->demuxer.observer);
 }

@@ -226,7 +226,7 @@ static int64_t time_of(const Plan *plan, int frame)
 Stretch plan_stretch(const Plan *plan, int part, int attempt)
 {
     const int first = plan_first_frame(plan, part);
-    const int64_t growth = 1LL << FFMIN(attempt, 31);
+    const int64_t growth = INT64_C(1) << FFMIN(attempt, 31);
     const int lead = (int)FFMAX(first - plan->chain.before * growth, 0);
     const Times *keys = &plan->index.keys;
     const int64_t key = lead ? times_before(keys, time_of(plan, lead) + 1) - growth : -1;

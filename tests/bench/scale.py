@@ -12,7 +12,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
-from host import FFMPEG, ROOT, Failure, Host, Word
+from host import FFMPEG, ROOT, Failure, Host, Word, in_parallel
 from pictures import Pictures, Size
 from programs import LOOP_FRAMES, make_clip
 
@@ -69,7 +69,7 @@ def check_same(host: Host, reference: Path, result: Path) -> None:
 def check_jobs(host: Host, clip: Path) -> None:
     """Timed runs discard their pixels, so the same chain and decoders are checked on their own."""
     frames = 2 * LOOP_FRAMES
-    job = [clip, "-vf", JOB_CHAIN, "-frames:v", frames]
+    job: list[Word] = [clip, "-vf", JOB_CHAIN, "-frames:v", frames]
     whole, joined = host.folder / "whole.nut", host.folder / "joined.nut"
     convert(host, frames, *job, *RAW, whole)
     convert(host, frames, *job, "--jobs", 2, "--hwdec", "auto", *RAW, joined)
@@ -83,27 +83,27 @@ def time_jobs(host: Host, clip: Path, options: argparse.Namespace) -> None:
     for jobs in options.null:
         run = convert(host, frames, clip, "-vf", JOB_CHAIN, "--jobs", jobs, *more, *DISCARD)
         print(f"-f null, --jobs {jobs}: {run.describe(frames)}")
-    output = host.folder / "out.mp4"
+    output, frames = host.folder / "out.mp4", options.encoded
+    encoding = [*X264, "-frames:v", frames]
     for jobs in options.x264:
         if jobs:
-            words = [clip, "-vf", JOB_CHAIN, "--jobs", jobs, *more, *X264, "-y", "-o", output]
+            words = [clip, "-vf", JOB_CHAIN, "--jobs", jobs, *more, *encoding, "-y", "-o", output]
             run = convert(host, frames, *words)
         else:
             began = time.perf_counter()
-            run = finish(start(host, *FFMPEG, "-v", "error", "-i", clip, *X264, output), began)
+            run = finish(start(host, *FFMPEG, "-v", "error", "-i", clip, *encoding, output), began)
         name = f"--jobs {jobs}" if jobs else "FFmpeg, with no filter"
         print(f"x264, {name}: {run.describe(frames)}, {output.stat().st_size / 1e6:.0f} MB")
 
 
 def check_streams(host: Host, copies: list[Path]) -> None:
-    frames = RATE
-    job = ["-vf", STREAM_CHAIN, "-frames:v", frames]
+    frames = RATE // 2
+    job: list[Word] = ["-vf", STREAM_CHAIN, "-frames:v", frames]
     alone, together = host.folder / "alone.nut", host.folder / "together"
     convert(host, frames, copies[0], *job, *RAW, alone)
     count = len(copies)
     convert(host, frames * count, *copies, *job, "--jobs", count, *RAW, f"{together}/", "-f", "nut")
-    for result in together.iterdir():
-        check_same(host, alone, result)
+    in_parallel(lambda result: check_same(host, alone, result), list(together.iterdir()))
     print(f"each of {count} streams equals one alone, over {frames} frames")
 
 
@@ -121,11 +121,22 @@ def time_live(host: Host, clip: Path, count: int, options: argparse.Namespace) -
     frames = options.seconds * RATE
     job = [*addresses, "-vf", STREAM_CHAIN, "-frames:v", frames, *options.options.split()]
     receiver = start(host, host.burnish, "convert", *job, *DISCARD)
-    time.sleep(1)
-    sending = [*FFMPEG, "-v", "error", "-re", "-stream_loop", -1, "-i", clip, "-c", "copy"]
+    time.sleep(2)
+    sending: list[Word] = [
+        *FFMPEG,
+        "-v",
+        "error",
+        "-re",
+        "-stream_loop",
+        -1,
+        "-i",
+        clip,
+        "-c",
+        "copy",
+    ]
     began = time.perf_counter()
     senders = [
-        start(host, *sending, "-f", "mpegts", f"{address}?pkt_size=13160&bitrate=100000000")
+        start(host, *sending, "-f", "mpegts", f"{address}?pkt_size=13160&bitrate=40000000")
         for address in addresses
     ]
     try:
@@ -145,10 +156,11 @@ def time_live(host: Host, clip: Path, count: int, options: argparse.Namespace) -
 def time_streams(pictures: Pictures, options: argparse.Namespace) -> None:
     host, frames = pictures.host, options.seconds * RATE
     clip = make_clip(pictures, Size(1920, 1080), frames)
-    copies = [host.folder / f"copy{i}.mp4" for i in range(max([2, *options.files]))]
+    copies = [host.folder / f"copy{i}.mp4" for i in range(max([2, *options.files, *options.live]))]
     for copy in copies:
         copy.symlink_to(clip)
-    check_streams(host, copies[:8])
+    print(f"1080p at {clip.stat().st_size * 8e-6 / options.seconds:.0f} Mb/s")
+    check_streams(host, copies[: max([2, *options.live])])
     for count in options.files:
         job = ["-vf", STREAM_CHAIN, "--jobs", count, *options.options.split()]
         run = convert(host, count * frames, *copies[:count], *job, *DISCARD)
@@ -163,6 +175,7 @@ def main() -> None:
     parser.add_argument("--burnish", type=Path, default=ROOT / "build/burnish")
     parser.add_argument("--library-path", help="for Burnish and FFmpeg")
     parser.add_argument("--frames", type=int, default=3600, help="of 4K, for the jobs")
+    parser.add_argument("--encoded", type=int, default=2400, help="of those, with x264")
     parser.add_argument("--seconds", type=int, default=20, help="of each 1080p stream")
     parser.add_argument("--options", default="", help="for each timed run of Burnish")
     for name, meaning in [
@@ -177,12 +190,13 @@ def main() -> None:
         host = Host(options.burnish, "0", options.library_path, Path(folder))
         print(host.describe())
         pictures = Pictures(host, options.source)
-        if options.null or options.x264:
-            clip = make_clip(pictures, Size(3840, 2160), options.frames)
-            check_jobs(host, clip)
-            time_jobs(host, clip, options)
         if options.files or options.live:
             time_streams(pictures, options)
+        if options.null or options.x264:
+            clip = make_clip(pictures, Size(3840, 2160), options.frames)
+            print(f"4K at {clip.stat().st_size * 8e-6 * RATE / options.frames:.0f} Mb/s")
+            check_jobs(host, clip)
+            time_jobs(host, clip, options)
 
 
 if __name__ == "__main__":

@@ -44,7 +44,7 @@ def test_hardware_gives_the_pixels_of_software(coding, has_nvdec):
     for chain in ["-vf median", "-vf scale=200:100"] if has_nvdec else []:
         frames, said = sums(f"{chain} --hwdec cuda")
         assert frames == sums(chain)[0] and is_taken in (None, not said)
-        assert not said or said.endswith("so software does\n") and said.count("\n") == 1
+        assert not said or (said.endswith("so software does\n") and said.count("\n") == 1)
 
 
 def test_auto_leaves_to_software_what_hardware_may_round_otherwise():
