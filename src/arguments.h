@@ -15,7 +15,8 @@ typedef enum Command {
 } Command;
 
 enum {
-    MOST_DEVICES = 16
+    MOST_DEVICES = 16,
+    MOST_OPTIONS = 64,
 };
 
 typedef struct Arguments {
@@ -45,7 +46,7 @@ struct Option {
     const char *help; // NULL for another spelling of the one before
 };
 
-// NULL past the last.
+// The first is the one that an operand stands for. NULL past the last.
 const Option *command_option_at(int index);
 
 // `argv[0]` is the subcommand. On false an error has been printed. Needs arguments_free() anyway.

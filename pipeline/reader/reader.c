@@ -1,11 +1,6 @@
-#include "reader.h"
+#include "reader_private.h"
 
-#include "result_limit.h"
-#include "viewer.h"
-
-#include <libavutil/avstring.h>
 #include <libavutil/mem.h>
-#include <libavutil/threadmessage.h>
 
 enum {
     QUEUE_LENGTH = 8,
@@ -13,37 +8,16 @@ enum {
     WATCHED_QUEUE_LENGTH = 4, // a seek throws them away
 };
 
-typedef struct Worker {
-    pthread_t thread;
-    bool running;
-    AVThreadMessageQueue *output; // its end or failure arrives here after its last item
-} Worker;
-
-struct BurnishReader {
-    BurnishObserver observer;
-    bool (*cancelled)(void *opaque);
-    void *cancel_opaque;
-    atomic_bool closing;
-    Source source;
-    Feed feed;
-    Viewer *viewer; // reads the source, for burnish_reader_open()
-    Stretch *stretch;
-    bool is_live;
-    bool has_begun;
-    int64_t early_losses; // before the first frame was read
-    BurnishEngine *engine;
-    AVRational result_rate; // set before the first result is passed on
-    ResultLimit limit;
-    BurnishReaderState state;
-    _Atomic int64_t lost; // the source's live losses
-    Worker decoding, filtering;
-};
-
 static int is_interrupted(void *opaque)
 {
     BurnishReader *reader = opaque;
     return atomic_load(&reader->closing) ||
            (reader->cancelled && reader->cancelled(reader->cancel_opaque));
+}
+
+AVIOInterruptCB reader_interrupt(BurnishReader *reader)
+{
+    return (AVIOInterruptCB){is_interrupted, reader};
 }
 
 static void free_message(void *message)
@@ -172,7 +146,7 @@ static AVRational input_rate(const BurnishReader *reader)
     return reader->viewer ? reader->viewer->info.frame_rate : reader->source.demuxer.frame_rate;
 }
 
-static int open_engine(BurnishReader *reader, const BurnishEngineParams *engine)
+int reader_open_engine(BurnishReader *reader, const BurnishEngineParams *engine)
 {
     BurnishEngineParams params = *engine;
     if (!params.frame_rate.num)
@@ -189,7 +163,7 @@ static bool may_change_frame_count(const BurnishEngine *engine)
     return false;
 }
 
-static int start_workers(BurnishReader *reader)
+int reader_start_workers(BurnishReader *reader)
 {
     const int usual = reader->viewer ? WATCHED_QUEUE_LENGTH : QUEUE_LENGTH;
     const int most = source_shares_cores(&reader->source) ? SHARING_QUEUE_LENGTH : usual;
@@ -200,7 +174,7 @@ static int start_workers(BurnishReader *reader)
     return status < 0 ? status : start_worker(reader, &reader->filtering, filter, length);
 }
 
-static void stop_workers(BurnishReader *reader)
+void reader_stop_workers(BurnishReader *reader)
 {
     feed_interrupt(&reader->feed);
     Worker *workers[] = {&reader->decoding, &reader->filtering};
@@ -216,7 +190,7 @@ static void stop_workers(BurnishReader *reader)
     }
 }
 
-static int create(BurnishReader **reader, const BurnishInputParams *input,
+int reader_create(BurnishReader **reader, const BurnishInputParams *input,
                   const BurnishObserver *observer, bool is_watched)
 {
     BurnishReader *self = *reader = av_mallocz(sizeof *self);
@@ -232,16 +206,15 @@ static int create(BurnishReader **reader, const BurnishInputParams *input,
 int reader_open_input(BurnishReader **reader, const BurnishInputParams *input,
                       const BurnishObserver *observer)
 {
-    const int status = create(reader, input, observer, false);
+    const int status = reader_create(reader, input, observer, false);
     BurnishReader *self = *reader;
     return status < 0 ? status
-                      : source_open(&self->source, input, (AVIOInterruptCB){is_interrupted, self},
-                                    &self->observer);
+                      : source_open(&self->source, input, reader_interrupt(self), &self->observer);
 }
 
 static int open_engine_and_decoder(BurnishReader *reader, const BurnishEngineParams *engine)
 {
-    const int status = open_engine(reader, engine);
+    const int status = reader_open_engine(reader, engine);
     BurnishLinkInfo first;
     reader->source.feeds_ring = status >= 0 && burnish_engine_link(reader->engine, 0, &first) &&
                                 first.kind != BURNISH_LINK_HOST;
@@ -250,7 +223,7 @@ static int open_engine_and_decoder(BurnishReader *reader, const BurnishEnginePar
 
 int reader_start_stretch(BurnishReader *reader, const BurnishEngineParams *engine, Stretch *stretch)
 {
-    stop_workers(reader);
+    reader_stop_workers(reader);
     reader->stretch = stretch;
     reader->source.frame_limit = 0;
     int status = reader->engine ? 0 : open_engine_and_decoder(reader, engine);
@@ -259,7 +232,7 @@ int reader_start_stretch(BurnishReader *reader, const BurnishEngineParams *engin
     if (status < 0)
         return status;
     burnish_engine_reset(reader->engine, stretch->lead_number);
-    return start_workers(reader);
+    return reader_start_workers(reader);
 }
 
 int reader_start(BurnishReader *reader, const BurnishEngineParams *engine)
@@ -275,7 +248,7 @@ int reader_start(BurnishReader *reader, const BurnishEngineParams *engine)
         status = open_engine_and_decoder(reader, engine);
     if (status >= 0 && source->frame_limit > 0 && may_change_frame_count(reader->engine))
         result_limit_take_over(&reader->limit, source);
-    return status < 0 ? status : start_workers(reader);
+    return status < 0 ? status : reader_start_workers(reader);
 }
 
 const Source *reader_source(const BurnishReader *reader)
@@ -329,53 +302,6 @@ int reader_next(BurnishReader *reader, Item *item, bool wait)
     return status;
 }
 
-static int open_viewer(BurnishReader *reader, const BurnishInputParams *input,
-                       const BurnishEngineParams *engine)
-{
-    reader->viewer = av_malloc(sizeof *reader->viewer);
-    if (!reader->viewer)
-        return report_no_memory(&reader->observer);
-    int status = viewer_open(reader->viewer, &reader->source, &reader->feed, input, engine,
-                             (AVIOInterruptCB){is_interrupted, reader});
-    reader->is_live = reader->viewer->info.is_live;
-    if (status >= 0)
-        status = open_engine(reader, engine);
-    return status < 0 ? status : start_workers(reader);
-}
-
-int burnish_reader_open(BurnishReader **reader, const BurnishInputParams *input,
-                        const BurnishEngineParams *engine)
-{
-    int status = create(reader, input, &engine->observer, true);
-    if (status >= 0)
-        status = open_viewer(*reader, input, engine);
-    if (status < 0)
-        burnish_reader_close(reader);
-    return status;
-}
-
-const BurnishInputInfo *burnish_reader_info(const BurnishReader *reader)
-{
-    return &reader->viewer->info;
-}
-
-int burnish_reader_read(BurnishReader *reader, AVFrame *frame, bool wait)
-{
-    av_frame_unref(frame);
-    Item item;
-    const int status = reader_next(reader, &item, wait);
-    if (status < 0)
-        return status;
-    av_frame_move_ref(frame, item.frame);
-    item_free(&item);
-    const int64_t time_us = to_microseconds(frame->pts, frame->time_base);
-    const AVDictionaryEntry *arrival = av_dict_get(frame->metadata, ARRIVAL_TAG, NULL, 0);
-    reader->feed.position_us = time_us;
-    reader->state.arrival_us = arrival ? strtoll(arrival->value, NULL, 10) : 0;
-    reader->state.picture = viewer_picture_at(reader->viewer, time_us);
-    return 0;
-}
-
 BurnishReaderState burnish_reader_state(BurnishReader *reader)
 {
     reader->state.is_waiting = reader->viewer && reader->viewer->is_waiting;
@@ -386,34 +312,13 @@ BurnishReaderState burnish_reader_state(BurnishReader *reader)
     return reader->state;
 }
 
-int burnish_reader_seek(BurnishReader *reader, int64_t time_us)
-{
-    const BurnishInputInfo *info = burnish_reader_info(reader);
-    if (!info->is_seekable)
-        return report_error(&reader->observer, AVERROR(ESPIPE), "%s can only be read straight on",
-                            info->name);
-    stop_workers(reader);
-    const int status = viewer_seek(reader->viewer, time_us);
-    if (status < 0)
-        return status;
-    burnish_engine_reset(
-        reader->engine, av_rescale_q_rnd(reader->viewer->target_us - info->start_us, AV_TIME_BASE_Q,
-                                         av_inv_q(info->frame_rate), AV_ROUND_NEAR_INF));
-    return start_workers(reader);
-}
-
-int burnish_reader_read_sound(BurnishReader *reader, BurnishSound *sound)
-{
-    return listener_read(&reader->viewer->listener, sound);
-}
-
 void burnish_reader_close(BurnishReader **reader)
 {
     BurnishReader *self = *reader;
     if (!self)
         return;
     atomic_store(&self->closing, true);
-    stop_workers(self);
+    reader_stop_workers(self);
     burnish_engine_close(&self->engine);
     feed_stop(&self->feed);
     if (self->viewer)
