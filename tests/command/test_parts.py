@@ -139,6 +139,8 @@ def test_every_filter_of_ffmpeg_that_is_called_safe_is():
         **dict.fromkeys(["yadif", "w3fdif", "estdif"], "mode=0"),
     }
     links = [f"{name}={options[name]}" if name in options else name for name in names.split(",")]
+    if b" zscale " not in ffmpeg("-filters"):  # it needs libzimg
+        links.remove("zscale")
     ffmpeg(f"{MOVING} -t 1 -vf setfield=tff -c:v ffv1 in.mkv")
     for chain in (links[::2], links[1::2]):
         equal_in_jobs(f"in.mkv -vf '{','.join(chain)}' {LOSSLESS}")
