@@ -1,7 +1,7 @@
 #include "catalogue.h"
 
+#include "files/no_observer.h"
 #include "host_filter.h"
-#include "no_observer.h"
 
 #include <libavutil/avstring.h>
 #include <string.h>

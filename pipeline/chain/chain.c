@@ -1,8 +1,8 @@
 #include "chain.h"
 
 #include "catalogue.h"
+#include "files/no_observer.h"
 #include "host_commands.h"
-#include "no_observer.h"
 
 #include <libavformat/avformat.h>
 #include <libavutil/avstring.h>

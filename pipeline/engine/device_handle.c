@@ -1,6 +1,6 @@
 #include "device_handle.h"
 
-#include "chain/no_observer.h"
+#include "files/no_observer.h"
 
 #include <libavutil/avstring.h>
 #include <libavutil/mem.h>

@@ -1,8 +1,8 @@
 // The public pool.
-#include "chain/no_observer.h"
 #include "decoder_buffer.h"
 #include "device_handle.h"
 #include "ffmpeg_compat.h"
+#include "files/no_observer.h"
 #include "frame_shape.h"
 #include "host_pool.h"
 

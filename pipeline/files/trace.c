@@ -1,4 +1,5 @@
 // Chrome's JSON trace format, which Perfetto opens. Events are written as they come.
+#include "no_observer.h"
 #include "output_file.h"
 
 #include <burnish.h>
@@ -25,6 +26,7 @@ struct BurnishTrace {
 int burnish_trace_open(BurnishTrace **trace, const char *path, bool overwrite,
                        const char *const protected_paths[], const BurnishObserver *observer)
 {
+    observer = observer_or_none(observer);
     // Inputs in folders and sequences are not among the protected paths, but none is JSON.
     struct stat existing;
     *trace = NULL;

@@ -1,10 +1,11 @@
 #include "camera.h"
 
+#include "device_format.h"
 #include "files/file_list.h"
+#include "files/no_observer.h"
 #include "video_device.h"
 
 #include <glob.h>
-#include <libavdevice/avdevice.h>
 #include <libavutil/avstring.h>
 #include <libavutil/mem.h>
 #include <math.h>
@@ -111,10 +112,8 @@ static int open_in_mode(AVFormatContext **format, const char *path, const Burnis
     if (mode->rate.num)
         av_strlcatf(text, sizeof text, ",framerate=%d/%d", mode->rate.num, mode->rate.den);
     const int status = av_dict_parse_string(options, text, "=", ",", AV_DICT_DONT_OVERWRITE);
-    avdevice_register_all();
     (*format)->flags |= AVFMT_FLAG_NONBLOCK;
-    return status < 0 ? status
-                      : avformat_open_input(format, path, av_find_input_format("v4l2"), options);
+    return status < 0 ? status : avformat_open_input(format, path, camera_format(), options);
 }
 
 static void check_grant(const AVStream *video, const BurnishInputParams *params,
@@ -180,6 +179,7 @@ static int list_camera(const char *path, BurnishCameraVisitor *visit, void *opaq
 
 int burnish_camera_list(BurnishCameraVisitor *visit, void *opaque, const BurnishObserver *observer)
 {
+    observer = observer_or_none(observer);
     glob_t found = {0};
     FileList paths = {0};
     int status = 0;

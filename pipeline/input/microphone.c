@@ -1,8 +1,8 @@
 #include "microphone.h"
 
+#include "device_format.h"
 #include "report.h"
 
-#include <libavdevice/avdevice.h>
 #include <libavutil/avstring.h>
 #include <libavutil/mem.h>
 #include <libavutil/threadmessage.h>
@@ -112,10 +112,9 @@ static void free_packet(void *message)
 
 static int open_device(AVFormatContext **format, const char *name)
 {
-    avdevice_register_all();
     int status = AVERROR_DEMUXER_NOT_FOUND;
     for (size_t i = 0; i < FF_ARRAY_ELEMS(systems) && status < 0; i++) {
-        const AVInputFormat *system = av_find_input_format(systems[i].demuxer);
+        const AVInputFormat *system = microphone_format(systems[i].demuxer);
         AVDictionary *options = NULL;
         if (system && av_dict_parse_string(&options, systems[i].options, "=", ",", 0) >= 0)
             status = avformat_open_input(format, name, system, &options);
@@ -188,11 +187,11 @@ void microphone_close(Microphone **microphone)
 
 void burnish_microphone_list(BurnishMicrophoneVisitor *visit, void *opaque)
 {
-    avdevice_register_all();
     AVDeviceInfoList *list = NULL;
-    const bool has_server = avdevice_list_input_sources(NULL, "pulse", NULL, &list) >= 0;
+    const bool has_server =
+        avdevice_list_input_sources(microphone_format("pulse"), "pulse", NULL, &list) >= 0;
     if (!has_server)
-        avdevice_list_input_sources(NULL, "alsa", NULL, &list);
+        avdevice_list_input_sources(microphone_format("alsa"), "alsa", NULL, &list);
     for (int i = 0; list && i < list->nb_devices; i++)
         // ALSA lists each card in many guises, and its plug-ins too.
         if (has_server || av_strstart(list->devices[i]->device_name, "plughw:", NULL))

@@ -2,10 +2,10 @@
 // frame and is waited for when lost, and a file plays at its own speed.
 #include "convert.h"
 #include "engine/converter.h"
+#include "input/device_format.h"
 #include "input/video_device.h"
 #include "reader/reader.h"
 
-#include <libavdevice/avdevice.h>
 #include <libavutil/imgutils.h>
 #include <libavutil/time.h>
 #include <libswscale/swscale.h>
@@ -88,8 +88,8 @@ static int refuse_picture(const VirtualCamera *camera)
 static int start_muxer(VirtualCamera *camera, AVRational rate)
 {
     const AVFrame *picture = camera->picture;
-    avdevice_register_all();
-    const int status = avformat_alloc_output_context2(&camera->muxer, NULL, "v4l2", camera->path);
+    const int status = avformat_alloc_output_context2(&camera->muxer, virtual_camera_format(),
+                                                      "v4l2", camera->path);
     AVStream *stream = status < 0 ? NULL : avformat_new_stream(camera->muxer, NULL);
     if (!stream)
         return report_no_memory(camera->observer);

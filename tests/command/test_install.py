@@ -61,7 +61,8 @@ def test_the_library_leaves_the_process_alone(prefix):
     used = names("-D", "--undefined-only", installed(prefix, "libburnish.so"))
     unwanted = (
         r"std(out|err)|(__)?v?printf(_chk)?|puts|putchar|perror|_?exit|(__sysv_)?signal|sigaction|"
-        r"(set|put|unset)env|setlocale|chdir|umask|av_log_set_\w+|av_max_alloc|av_(cpu_)?force_\w+"
+        r"(set|put|unset)env|setlocale|chdir|umask|av_log_set_\w+|av_max_alloc|av_(cpu_)?force_\w+|"
+        r"avdevice_register_all"
     )
     assert "av_frame_alloc" in used
     assert {name for name in used if re.fullmatch(unwanted, name)} == set()
