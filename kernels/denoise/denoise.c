@@ -236,6 +236,6 @@ const Filter denoise_filter = {
     .options = options,
     .options_size = sizeof(DenoiseOptions),
     .past = 1,
-    .settling = {.frames = 48},
+    .settling = {.frames = 96},
     .run = run,
 };
