@@ -19,6 +19,8 @@
     "selectivecolor,setdar,setfield,setparams,setrange,setsar,smartblur,subtitles,tonemap,"        \
     "transpose,vflip,vibrance,w3fdif,yadif,zscale"
 
+// How many frames these make of the earlier ones depends on each one's flags.
+#define DEINTERLACERS "bwdif,estdif,w3fdif,yadif"
 #define COUNTERS "n,in,on"
 #define MEMORIES "random,randomi,st,pos"
 
@@ -36,18 +38,36 @@ static bool has_word(const char *text, const char *words)
     return false;
 }
 
-static void study_option(ChainTraits *traits, const Link *link, const AVDictionaryEntry *option)
+static bool remembers(const Link *link, const AVDictionaryEntry *option)
+{
+    static const struct {
+        const char *filter, *options, *words;
+    } memories[] = {
+        {"crop", "x,y", "x,y"},            // the last frame's place
+        {"rotate", "fillcolor,c", "none"}, // whatever the buffer held
+        {"scale", "sws_dither,flags,sws_flags", "ed,error_diffusion"},
+    };
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(memories); i++)
+        if (!strcmp(link_name(link), memories[i].filter) &&
+            av_match_name(option->key, memories[i].options) &&
+            has_word(option->value, memories[i].words))
+            return true;
+    return has_word(option->value, MEMORIES);
+}
+
+// Gives whether it uses the frame's number.
+static bool study_option(ChainTraits *traits, const Link *link, const AVDictionaryEntry *option)
 {
     if (av_match_name(option->key, "file,filename,f,psfile,fontsdir"))
-        return;
+        return false;
     const bool counts = has_word(option->value, COUNTERS);
-    traits->counts_frames |= counts;
     // Only `enable` can be told at which number libavfilter's frames start.
-    if (has_word(option->value, MEMORIES) ||
+    if (remembers(link, option) ||
         (counts && link->host && strcmp(option->key, ENABLE_OPTION) != 0))
         snprintf(traits->obstacle, sizeof traits->obstacle,
                  "%s's %s depends on the frames before, which a part does not see", link_name(link),
                  option->key);
+    return counts;
 }
 
 static int settling_frames(const Link *link)
@@ -61,15 +81,20 @@ static int settling_frames(const Link *link)
 
 static void study_link(ChainTraits *traits, const Link *link, Digester *settings)
 {
+    bool counts = link->kernel && has_word(link->kernel->text, "number");
     for (const AVDictionaryEntry *option = NULL;
          (option = av_dict_get(link->given, "", option, AV_DICT_IGNORE_SUFFIX));) {
         digester_add_file(settings, option->value);
-        study_option(traits, link, option);
+        counts |= study_option(traits, link, option);
     }
     traits->before += link->host ? host_filter_reach(link->host) : link->filter->past;
     traits->after += link->host ? host_filter_reach(link->host) : link->filter->future;
     traits->has_host_filter |= link->host != NULL;
-    traits->counts_frames |= link->kernel && has_word(link->kernel->text, "number");
+    traits->counts_frames |= counts;
+    if (counts && traits->deinterlaces)
+        snprintf(traits->obstacle, sizeof traits->obstacle,
+                 "%s counts frames after a deinterlacer; use t in place of n", link_name(link));
+    traits->deinterlaces |= link->host && av_match_name(link_name(link), DEINTERLACERS);
     if (link->host && !av_match_name(link_name(link), SAFE_HOST_FILTERS))
         snprintf(traits->obstacle, sizeof traits->obstacle,
                  "FFmpeg's %s is not known to be safe in parts", link_name(link));

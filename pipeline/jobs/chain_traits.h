@@ -9,7 +9,7 @@
 typedef struct ChainTraits {
     int before, after;
     bool counts_frames; // its results may depend on their numbers
-    bool has_host_filter;
+    bool has_host_filter, deinterlaces;
     char obstacle[160]; // empty if there is none
 } ChainTraits;
 

@@ -119,8 +119,10 @@ static int run(Set *set)
         return set->fatal;
     const int status = set->fatal ? set->fatal : AVERROR_INVALIDDATA;
     return count == 1 ? status
-                      : report_error(observer, status, "%d of %d files were not converted",
-                                     count - set->done + set->failed, count);
+                      : report_error(observer, status, "%d of %d %s",
+                                     count - set->done + set->failed, count,
+                                     set->stream_count ? "inputs failed or were cut short"
+                                                       : "files were not converted");
 }
 
 int convert_set(const BurnishConvertParams *params)

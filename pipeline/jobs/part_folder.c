@@ -2,6 +2,7 @@
 #include "part_folder.h"
 
 #include "files/observers.h"
+#include "files/output_file.h"
 #include "files/sequence.h"
 #include "part_set.h"
 
@@ -9,15 +10,36 @@
 #include <fcntl.h>
 #include <libavutil/avstring.h>
 #include <libavutil/mem.h>
+#include <limits.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define PREFIX "burnish-part-"
+#define SUFFIX ".parts"
 
 static char *name_of(const PartFolder *folder, int number)
 {
     return av_asprintf("%s/" PREFIX "%d%s", folder->path, number, folder->extension);
+}
+
+// The longest name that a file system takes must leave room for the suffix.
+static char *folder_for(const char *output)
+{
+    const int excess = (int)(strlen(av_basename(output)) + strlen(SUFFIX)) - NAME_MAX;
+    return av_asprintf("%.*s" SUFFIX, (int)strlen(output) - FFMAX(excess, 0), output);
+}
+
+// Of a part, or of what a killed worker has left.
+static bool is_our_name(const PartFolder *folder, const char *name)
+{
+    static const char digits[] = "0123456789";
+    if (!av_strstart(name, PREFIX, &name) || !strspn(name, digits))
+        return false;
+    name += strspn(name, digits);
+    if (strcmp(name, folder->extension) != 0 && av_strstart(name, ".partial", &name))
+        name += strspn(name, digits);
+    return !strcmp(name, folder->extension);
 }
 
 static int claim(PartFolder *folder, char *path)
@@ -49,7 +71,7 @@ static int list_parts(const PartFolder *folder, FileList *files)
     DIR *listing = opendir(folder->path);
     int status = 0;
     for (const struct dirent *entry = NULL; status >= 0 && listing && (entry = readdir(listing));)
-        if (av_strstart(entry->d_name, PREFIX, NULL))
+        if (is_our_name(folder, entry->d_name))
             status = file_list_add(files, av_asprintf("%s/%s", folder->path, entry->d_name),
                                    folder->observer);
     if (listing)
@@ -66,13 +88,16 @@ static int64_t change_time_ns(const char *path)
                                    : 0;
 }
 
-static int find_last_change(const Plan *plan, int64_t *time_ns)
+// None of them may be among the `parts`, which are about to be removed.
+static int study_inputs(const Plan *plan, const FileList *parts, int64_t *changed_ns)
 {
     const BurnishObserver quiet = only_errors_of(&plan->params.engine.observer);
     FileList inputs = {0};
-    const int status = list_inputs(&inputs, &plan->params.input, &quiet);
+    int status = list_inputs(&inputs, &plan->params.input, &quiet);
+    if (status >= 0)
+        status = check_outputs(parts, &inputs, true, &quiet);
     for (int i = 0; i < inputs.count; i++)
-        *time_ns = FFMAX(*time_ns, change_time_ns(inputs.paths[i]));
+        *changed_ns = FFMAX(*changed_ns, change_time_ns(inputs.paths[i]));
     file_list_free(&inputs);
     return status;
 }
@@ -95,7 +120,8 @@ static int adopt(PartFolder *folder, Plan *plan, int workers, const char *path)
     PartRecord found;
     const PartRecord model = plan_record(plan, 0);
     bool fits = part_record_read(&found, path, &(BurnishObserver){0}) >= 0 &&
-                parts_share_a_job(&found, &model);
+                parts_share_a_job(&found, &model) &&
+                !strcmp(found.container, plan->container->name);
     int status = 0;
     if (fits && !folder->count) {
         plan_divide_among(plan, workers, found.count);
@@ -122,11 +148,11 @@ int part_folder_open(PartFolder *folder, Plan *plan, int workers)
     plan_divide_among(plan, workers, 0);
     FileList files = {0};
     int64_t changed_ns = 0;
-    int status = claim(folder, av_asprintf("%s.parts", output));
+    int status = claim(folder, folder_for(output));
     if (status >= 0)
         status = list_parts(folder, &files);
     if (status >= 0 && files.count)
-        status = find_last_change(plan, &changed_ns);
+        status = study_inputs(plan, &files, &changed_ns);
     for (int i = 0; i < files.count && status >= 0; i++) {
         const char *path = files.paths[i];
         status = change_time_ns(path) > changed_ns ? adopt(folder, plan, workers, path) : 0;

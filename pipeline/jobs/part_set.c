@@ -18,7 +18,7 @@ static const char *job_difference(const PartRecord *part, const PartRecord *mode
     if (strcmp(part->input.text, model->input.text) != 0)
         return "from another input";
     if (strcmp(part->settings.text, model->settings.text) != 0)
-        return "with another chain or other options";
+        return "with another chain, other options or another version of Burnish";
     return NULL;
 }
 

@@ -46,6 +46,7 @@ static int study_settings(Plan *plan)
             ? report_no_memory(observer)
             : chain_traits_find(&plan->chain, params->engine.chain, &digester, observer);
     if (status >= 0) {
+        digester_add_text(&digester, burnish_version());
         digester_add_number(&digester, params->input.fields);
         digester_add_text(&digester, params->output.encoder);
         digester_add_text(&digester, params->output.pixel_format);
@@ -63,10 +64,10 @@ static int study_settings(Plan *plan)
 static int study_output(Plan *plan)
 {
     const BurnishOutputParams *output = &plan->params.output;
-    const AVOutputFormat *container = NULL;
-    const int status = names_folder(output->path)
-                           ? 0
-                           : container_choose(&container, output, &plan->params.engine.observer);
+    const int status = names_folder(output->path) ? 0
+                                                  : container_choose(&plan->container, output,
+                                                                     &plan->params.engine.observer);
+    const AVOutputFormat *container = plan->container;
     plan->is_discarded = container && av_match_name(container->name, "null");
     struct stat about;
     const bool is_file =
@@ -93,15 +94,19 @@ static int make_first_result(Plan *plan, const BurnishObserver *observer)
     int status = reader_open_input(&reader, &input, observer);
     if (status >= 0)
         status = reader_start(reader, &engine);
-    while (status >= 0 && !plan->first) {
+    // To the end, so that no error that the reader has reported is passed over.
+    while (status >= 0) {
         Item item;
         status = reader_next(reader, &item, true);
-        FFSWAP(AVFrame *, plan->first, item.frame);
+        if (item.frame && !plan->first) {
+            FFSWAP(AVFrame *, plan->first, item.frame);
+            plan->result_rate = reader_frame_rate(reader);
+        }
         item_free(&item);
     }
-    if (status >= 0)
-        plan->result_rate = reader_frame_rate(reader);
     burnish_reader_close(&reader);
+    if (status == AVERROR_EOF && plan->first)
+        return 0;
     return status == AVERROR_EOF
                ? report_error(observer, AVERROR(EINVAL), "the chain lets no frame through")
                : status;

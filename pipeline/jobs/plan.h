@@ -16,6 +16,7 @@ typedef struct Plan {
     int frames; // in the job: all of the index, or up to a frame limit
     AVRational time_base, input_rate;
     Digest settings;
+    const AVOutputFormat *container;
     bool is_discarded; // so parts have no files
     // The whole job's first result, for which every part sets up its encoder.
     AVFrame *first;

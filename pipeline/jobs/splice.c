@@ -37,8 +37,8 @@ static int report_damage(const Splice *splice, int status)
         return report_no_memory(splice->observer);
     const Part *part = &splice->set->parts[splice->part];
     return report_error(splice->observer, AVERROR_INVALIDDATA,
-                        "%s is damaged; remove it, and make part %d/%d again", part->path, part->record.number,
-                        part->record.count);
+                        "%s is damaged; remove it, and make part %d/%d again", part->path,
+                        part->record.number, part->record.count);
 }
 
 // The demuxer is not shown the record.
@@ -76,6 +76,9 @@ int splice_open(Splice *splice, PartSet *set, const BurnishObserver *observer)
     int status = splice->shown ? 0 : report_no_memory(observer);
     for (int i = 0; i < set->count && status >= 0; i++)
         status = order_part(splice, &set->parts[i].record);
+    // MPEG-2 lags even where no frame is out of order.
+    const int64_t stated = FFMIN(set->parts[0].record.look.delay, splice->count - 1);
+    splice->delay = (int)FFMAX(splice->delay, stated);
     return status < 0 ? status : open_part(splice);
 }
 

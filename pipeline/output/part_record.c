@@ -6,6 +6,7 @@
 #include <libavutil/avstring.h>
 #include <libavutil/bprint.h>
 #include <libavutil/mem.h>
+#include <libavutil/pixdesc.h>
 #include <stdlib.h>
 
 #define END_MARK "burnish part 1\n"
@@ -30,12 +31,25 @@ int part_record_add(PartRecord *record, const AVPacket *packet)
                : AVERROR(ENOMEM);
 }
 
-int part_record_describe(PartRecord *record, const AVStream *video, const AVFrame *first)
+int part_record_describe(PartRecord *record, const AVFormatContext *output, const AVFrame *first)
 {
+    const AVStream *video = output->streams[0];
     const AVCodecParameters *codec = video->codecpar;
     record->time_base = video->time_base;
     record->frame_rate = video->avg_frame_rate;
     record->codec_tag = codec->codec_tag;
+    av_strlcpy(record->container, output->oformat->name, sizeof record->container);
+    record->look = (PartLook){.aspect = codec->sample_aspect_ratio,
+                              .field_order = (int)codec->field_order,
+                              .range = (int)codec->color_range,
+                              .primaries = (int)codec->color_primaries,
+                              .transfer = (int)codec->color_trc,
+                              .matrix = (int)codec->color_space,
+                              .chroma_location = (int)codec->chroma_location,
+                              .delay = codec->video_delay};
+    const char *pixel_format = av_get_pix_fmt_name(codec->format);
+    av_strlcpy(record->look.pixel_format, pixel_format ? pixel_format : "none",
+               sizeof record->look.pixel_format);
     Digester digester;
     int status = digester_init(&digester);
     if (status >= 0) {
@@ -53,6 +67,23 @@ int part_record_describe(PartRecord *record, const AVStream *video, const AVFram
     return status;
 }
 
+void part_record_restore(const PartRecord *record, AVStream *video)
+{
+    const PartLook *look = &record->look;
+    AVCodecParameters *codec = video->codecpar;
+    video->time_base = record->time_base;
+    video->avg_frame_rate = record->frame_rate;
+    video->sample_aspect_ratio = codec->sample_aspect_ratio = look->aspect;
+    codec->codec_tag = record->codec_tag;
+    codec->format = av_get_pix_fmt(look->pixel_format);
+    codec->field_order = (enum AVFieldOrder)look->field_order;
+    codec->color_range = (enum AVColorRange)look->range;
+    codec->color_primaries = (enum AVColorPrimaries)look->primaries;
+    codec->color_trc = (enum AVColorTransferCharacteristic)look->transfer;
+    codec->color_space = (enum AVColorSpace)look->matrix;
+    codec->chroma_location = (enum AVChromaLocation)look->chroma_location;
+}
+
 static int digest_of(Digest *digest, const char *text)
 {
     Digester digester;
@@ -65,12 +96,17 @@ static int digest_of(Digest *digest, const char *text)
 
 static int print_record(AVBPrint *text, const PartRecord *self)
 {
-    av_bprintf(text, "%s %s %s %s\n", self->input.text, self->settings.text, self->coding.text, self->video.text);
+    av_bprintf(text, "%s %s %s %s\n", self->input.text, self->settings.text, self->coding.text,
+               self->video.text);
+    const PartLook *look = &self->look;
+    av_bprintf(text, "%s %s %d %d %d %d %d %d %d %d %d\n", self->container, look->pixel_format,
+               look->aspect.num, look->aspect.den, look->field_order, look->range, look->primaries,
+               look->transfer, look->matrix, look->chroma_location, look->delay);
     const int64_t numbers[] = {
         self->number,         self->count,         self->start,         self->end,
         self->start_us,       self->end_us,        self->frame_limit,   self->given_rate.num,
         self->given_rate.den, self->time_base.num, self->time_base.den, self->frame_rate.num,
-        self->frame_rate.den, self->codec_tag, self->video_bytes, self->frame_count};
+        self->frame_rate.den, self->codec_tag,     self->video_bytes,   self->frame_count};
     for (size_t i = 0; i < FF_ARRAY_ELEMS(numbers); i++)
         av_bprintf(text, "%" PRId64 "%c", numbers[i], i + 1 < FF_ARRAY_ELEMS(numbers) ? ' ' : '\n');
     for (const PartFrame *frame = self->frames; frame < self->frames + self->frame_count; frame++)
@@ -105,8 +141,9 @@ int part_record_write(PartRecord *record, AVFormatContext *output, const char *p
     // A muxer may have gone back to finish its header.
     avio_flush(io);
     record->video_bytes = avio_seek(io, avio_size(io), SEEK_SET);
-    int status = record->video_bytes < 0 ? (int)record->video_bytes
-                                         : digest_of_file(&record->video, path, record->video_bytes);
+    int status = record->video_bytes < 0
+                     ? (int)record->video_bytes
+                     : digest_of_file(&record->video, path, record->video_bytes);
     AVBPrint text;
     av_bprint_init(&text, 0, AV_BPRINT_SIZE_UNLIMITED);
     Digest digest;
@@ -129,12 +166,18 @@ static int64_t take_number(char **text)
     return strtoll(*text, text, 10);
 }
 
+static void take_word(char **text, char *word, size_t size)
+{
+    *text += strspn(*text, " \n");
+    const size_t length = strcspn(*text, " \n");
+    av_strlcpy(word, *text, FFMIN(length + 1, size));
+    *text += length;
+}
+
 static Digest take_digest(char **text)
 {
     Digest digest;
-    *text += strspn(*text, " ");
-    av_strlcpy(digest.text, *text, sizeof digest.text);
-    *text += strlen(digest.text);
+    take_word(text, digest.text, sizeof digest.text);
     return digest;
 }
 
@@ -144,6 +187,19 @@ static AVRational take_ratio(char **text)
     return (AVRational){numerator, (int)take_number(text)};
 }
 
+static void take_look(char **text, PartLook *look)
+{
+    take_word(text, look->pixel_format, sizeof look->pixel_format);
+    look->aspect = take_ratio(text);
+    look->field_order = (int)take_number(text);
+    look->range = (int)take_number(text);
+    look->primaries = (int)take_number(text);
+    look->transfer = (int)take_number(text);
+    look->matrix = (int)take_number(text);
+    look->chroma_location = (int)take_number(text);
+    look->delay = (int)take_number(text);
+}
+
 static int parse(PartRecord *self, char *text)
 {
     const size_t length = strlen(text);
@@ -151,6 +207,8 @@ static int parse(PartRecord *self, char *text)
     self->settings = take_digest(&text);
     self->coding = take_digest(&text);
     self->video = take_digest(&text);
+    take_word(&text, self->container, sizeof self->container);
+    take_look(&text, &self->look);
     self->number = (int)take_number(&text);
     self->count = (int)take_number(&text);
     self->start = take_number(&text);

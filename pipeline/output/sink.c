@@ -182,7 +182,7 @@ static int start_muxer(Sink *sink, const AVFrame *first)
 int sink_start(Sink *sink, const AVFrame *first)
 {
     int status = encoder_open(&sink->encoder, first, sink->frame_rate, sink->video);
-    if (status >= 0 && sink->part && part_record_describe(sink->part, sink->video, first) < 0)
+    if (status >= 0 && sink->part && part_record_describe(sink->part, sink->format, first) < 0)
         status = report_no_memory(sink->observer);
     if (status >= 0)
         status = start_muxer(sink, first);
@@ -195,7 +195,10 @@ int sink_start(Sink *sink, const AVFrame *first)
 
 int sink_start_copy(Sink *sink, const AVStream *video, const PartRecord *record)
 {
-    if (!container_takes(sink->format->oformat, video->codecpar) || sink->frame_files.params)
+    // A muxer may take more than its table lists, as the parts show.
+    const AVOutputFormat *container = sink->format->oformat;
+    if (sink->frame_files.params || (strcmp(container->name, record->container) != 0 &&
+                                     !container_takes(container, video->codecpar)))
         return report_error(sink->observer, AVERROR(EINVAL),
                             "%s cannot hold the parts' %s video; give it their extension",
                             sink->params.path, avcodec_get_name(video->codecpar->codec_id));
@@ -205,9 +208,7 @@ int sink_start_copy(Sink *sink, const AVStream *video, const PartRecord *record)
                          describe_copy(sink->video, video) < 0
                      ? report_no_memory(sink->observer)
                      : 0;
-    sink->video->time_base = record->time_base;
-    sink->video->avg_frame_rate = record->frame_rate;
-    sink->video->codecpar->codec_tag = record->codec_tag;
+    part_record_restore(record, sink->video);
     if (status >= 0)
         status = start_muxer(sink, first);
     sink->has_header = status >= 0;

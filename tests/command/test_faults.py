@@ -21,6 +21,7 @@ INJECT = Path(BURNISH).parent / "tests/inject"
         ("write", "in.mkv out.y4m out.y4m", 3),
         ("write", "in.mkv out/%d.png out/2.png", 9),
         ("write", "stills out/ out/a.jpg", 6),
+        ("memory", "gray.nut out.nut out.nut 2", 100),
         ("memory", "in.mkv out.mp4 out.mp4", 80),
         ("memory", "stills out/ out/a.jpg", 60),
     ],

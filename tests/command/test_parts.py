@@ -62,10 +62,11 @@ def test_joined_parts_equal_the_single_run(name):
     ffmpeg(f"{INPUTS[name]} {name}")
     job = f'{name} -vf "{NUMBERED}" {LOSSLESS}'
     burnish(f"convert {job} -o whole.mkv")
+    whole = contents("whole.mkv")
     assert not burnish(f"join {name} {make_parts(job, 3)} -o joined.mkv").said
-    assert contents("joined.mkv") == contents("whole.mkv")
+    assert contents("joined.mkv") == whole
     assert not burnish(f"convert {job} --jobs 7 -o jobs.mkv").said
-    assert contents("jobs.mkv") == contents("whole.mkv")
+    assert contents("jobs.mkv") == whole
     assert not Path("jobs.mkv.parts").exists()
 
 
@@ -74,6 +75,19 @@ def equal_in_jobs(job, extension="mkv", jobs=3):
     said = burnish(f"convert {job} --jobs {jobs} -o jobs.{extension} -y").said
     assert "one job" not in said, said
     assert contents(f"jobs.{extension}") == contents(f"whole.{extension}")
+
+
+@pytest.mark.parametrize(
+    "options, extension",
+    [
+        ("-c:v ffv1", "mov"),  # not in its muxer's table; the aspect is only in the container
+        ("-c:v libvpx-vp9 -pix_fmt yuva420p --enc lossless=1 --enc deadline=realtime", "webm"),
+        ("-c:v mpeg2video --enc g=1 --enc qmin=2 --enc qmax=2", "ts"),  # it lags without B-frames
+    ],
+)
+def test_the_join_keeps_what_the_parts_container_forgets(options, extension):
+    ffmpeg(f"{MOVING} -frames:v 4 -vf setsar=4/3 -c:v ffv1 in.mkv")
+    equal_in_jobs(f"in.mkv {options}", extension, jobs=2)
 
 
 def test_cuts_subtitles_and_chapters():
@@ -89,8 +103,8 @@ def test_cuts_subtitles_and_chapters():
     job = f'in.mkv -ss 1.3 -t 3 -vf "{NUMBERED}" {LOSSLESS}'
     burnish(f"convert {job} -o cut.mkv")
     burnish(f"join in.mkv {make_parts(job, 2)} -o joined.mkv")
-    assert contents("joined.mkv") == contents("cut.mkv")
-    assert len(probe("joined.mkv")["streams"]) == 3 and len(probe("joined.mkv")["chapters"]) == 2
+    _, streams, chapters, _ = joined = contents("joined.mkv")
+    assert joined == contents("cut.mkv") and len(streams) == 3 and len(chapters) == 2
 
 
 def test_a_broadcast_that_starts_anywhere_and_changes_its_clock_and_size():
@@ -201,6 +215,13 @@ def test_what_cannot_be_cut_runs_as_one_job():
         refused(f"convert {job} --part 1/2 -o part.mkv", 1, cause)
         said = burnish(f"convert {job} --jobs 2 -o out.mkv -y").said
         assert "one job" in said and cause in said and len(packets("out.mkv", "v")) == 25
+    for chain, cause in [
+        ("bwdif,median=enable=n", "after a deinterlacer"),
+        ("crop=32:32:x+1:0", "crop's x"),
+        ("rotate=t:c=none", "rotate's"),
+        ("scale=sws_dither=ed", "scale's"),
+    ]:
+        refused(f"convert in.mp4 -vf {chain} --part 1/2 -o part.mkv", 1, cause)
     data = Path("in.h264").read_bytes()
     assert "one job" in burnish("convert - --jobs 2 -o out.mkv -y", input=data).said
     assert len(packets("out.mkv", "v")) == 25
@@ -209,7 +230,7 @@ def test_what_cannot_be_cut_runs_as_one_job():
 
 
 def test_a_rerun_keeps_the_finished_parts_of_the_same_job_only():
-    ffmpeg("-f lavfi -i testsrc2=s=160x120:r=200:d=6 -g 50 -preset ultrafast in.mp4")
+    ffmpeg("-f lavfi -i testsrc2=s=96x64:r=200:d=6 -g 50 -preset ultrafast in.mp4")
     job = f"convert in.mp4 {LOSSLESS} -y"
 
     def crash():
@@ -231,6 +252,19 @@ def test_a_rerun_keeps_the_finished_parts_of_the_same_job_only():
     crash()
     assert "are kept" in burnish(f"{job} --jobs 3 -o out.mkv").said
     assert pixels("out.mkv") == pixels("in.mp4") and sorted(os.listdir()) == ["in.mp4", "out.mkv"]
+
+
+def test_the_folder_of_parts_has_room_for_a_long_name_and_harms_no_other_file():
+    name = "x" * 251 + ".mkv"
+    folder = Path(name[:249] + ".parts")
+    folder.mkdir()
+    source = folder / "burnish-part-1.mkv"
+    ffmpeg(f"{MOVING} -frames:v 2 -c:v ffv1 {source}")
+    refused(f"convert {source} --jobs 2 -o {name}", 1, "same file")
+    source = source.rename(folder / "burnish-part-1 (mine).mkv")
+    (folder / "burnish-part-1.partial2.mkv").touch()
+    burnish(f"convert '{source}' {LOSSLESS} --jobs 2 -o {name}")
+    assert list(folder.iterdir()) == [source] and pixels(name) == pixels(source)
 
 
 def test_gnu_parallel_retries_a_killed_worker():

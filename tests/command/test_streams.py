@@ -52,6 +52,6 @@ def test_a_stalled_and_a_broken_input_hold_up_no_other():
             finally:
                 Path("stalled").write_bytes(stream)
             said = process.communicate()[1].decode()
-    assert process.returncode == 1 and "broken.mkv" in said and "1 of 4" in said, said
+    assert process.returncode == 1 and "broken.mkv" in said and "1 of 4 inputs" in said, said
     for path in [*finished, "out/stalled.mkv"]:
         assert pixels(path) == pixels("file.mkv")

@@ -1,4 +1,4 @@
-// inject opencl|opencl-copying|write|memory INPUT OUTPUT FILE
+// inject opencl|opencl-copying|write|memory INPUT OUTPUT FILE [JOBS]
 //
 // Converts again and again, with a failure at the first call of that kind, then at the second, and
 // so on. Each run must either write FILE as a clean run does, or say why not and leave the old
@@ -12,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <utime.h>
 
 static const char OLD[] = "precious";
 
@@ -19,6 +20,7 @@ typedef struct Trial {
     FaultKind kind;
     bool copies; // as a GPU does
     const char *input, *output, *file;
+    int jobs;
     atomic_int errors;
 } Trial;
 
@@ -33,7 +35,14 @@ static int convert(Trial *trial)
         .input = {.path = trial->input},
         .engine = {.chain = "median,equalize", .observer = {count_errors, NULL, trial}},
         .output = {.path = trial->output, .overwrite = true},
+        .jobs = trial->jobs,
     };
+    if (trial->jobs) {
+        utime(trial->input, NULL); // so that no part is kept from the last trial
+        params.engine.chain = NULL;
+        params.output.encoder = "ffv1";
+        return burnish_convert(&params);
+    }
     Device *device = NULL;
     int status = burnish_device_open(&params.engine.device, "cpu", &params.engine.observer);
     if (status >= 0)
@@ -99,10 +108,16 @@ static const char *try_failure(Trial *trial, int call, const uint8_t *clean, siz
 
 int main(int argc, char **argv)
 {
-    if (argc != 5)
+    if (argc != 5 && argc != 6)
         return 2;
     av_log_set_level(AV_LOG_QUIET);
-    Trial trial = {FAULT_OPENCL, !strcmp(argv[1], "opencl-copying"), argv[2], argv[3], argv[4], 0};
+    Trial trial = {FAULT_OPENCL,
+                   !strcmp(argv[1], "opencl-copying"),
+                   argv[2],
+                   argv[3],
+                   argv[4],
+                   argc == 6 ? (int)strtol(argv[5], NULL, 10) : 0,
+                   0};
     if (!strstr(argv[1], "opencl"))
         trial.kind = strcmp(argv[1], "write") ? FAULT_MEMORY : FAULT_WRITE;
     uint8_t *clean = NULL;
