@@ -9,6 +9,7 @@
 
 #define ACROSS (1 << SHIFT_X)
 #define DOWN (1 << SHIFT_Y)
+#define IS_OWN_MEAN (ACROSS * DOWN == 1)
 
 // In both traversals, `values[(i << shift) + k]` is sample k of block i in a run.
 #if WIDE
@@ -119,17 +120,18 @@ INLINE void recolour_run(const Plane *in, const Plane *out, Plane table, const R
         Colour samples = {0, b[i], c[i]};
         reals sum = 0;
         UNROLL
+        for (int k = 0; k < DOWN * ACROSS && !IS_OWN_MEAN; k++) {
+            samples.a = luma[k / ACROSS][i * ACROSS + k % ACROSS];
+            new_luma[k / ACROSS][i * ACROSS + k % ACROSS] =
+                to_pixel(recolour(samples, setup, here, share).a);
+        }
+        UNROLL
         for (int row = 0; row < DOWN; row++)
             sum += sum_block(luma[row] + i * ACROSS, (lane + i) * ACROSS, in[0].width - left);
         samples.a = sum * (1.0f / (ACROSS * DOWN));
         const Colour result = recolour(samples, setup, here, share);
-        UNROLL
-        for (int k = 0; k < DOWN * ACROSS; k++) {
-            samples.a = luma[k / ACROSS][i * ACROSS + k % ACROSS];
-            // A block of one pixel is its own mean.
-            new_luma[k / ACROSS][i * ACROSS + k % ACROSS] =
-                to_pixel(DOWN * ACROSS > 1 ? recolour(samples, setup, here, share).a : result.a);
-        }
+        if (IS_OWN_MEAN)
+            new_luma[0][i] = to_pixel(result.a);
         new_b[i] = to_pixel(result.b);
         new_c[i] = to_pixel(result.c);
     }

@@ -22,7 +22,9 @@ enum {
     GPU_LANES = 32,
     // Rows of cells for a work-group, which filters one row of blocks more.
     WIDE_RUN = 24,
-    GPU_RUN = 8,
+    LEAST_GPU_RUN = 2,
+    MOST_GPU_RUN = 8,
+    GROUPS_A_UNIT = 14, // that fill a GPU
 };
 
 typedef struct DenoiseOptions {
@@ -142,7 +144,11 @@ static void denoise_plane(Pass *pass, const Job *job)
                            ARG_PLANE(has_past ? job->link : job->input), ARG(has_past),
                            ARG_PLANE(&pairs), ARG_PLANE(&tracks), ARG_PLANE(&residual)));
     set_levels(pass, job, &residual);
-    const cl_int run = pass_is_wide(pass) ? WIDE_RUN : GPU_RUN;
+    // A plane that leaves a GPU idle takes as long as one run.
+    const int filling_run = divide_up(strips * divide_up(shape->height, STEP),
+                                      GROUPS_A_UNIT * pass_compute_units(pass));
+    const cl_int run =
+        pass_is_wide(pass) ? WIDE_RUN : av_clip(filling_run, LEAST_GPU_RUN, MOST_GPU_RUN);
     pass_launch(pass, pass_kernel(pass, &filtering, NULL, "filter_blocks", "-DDEPTH=%d", depth),
                 strips * (pass_is_wide(pass) ? 1 : lanes), divide_up(shape->height, STEP * run),
                 ARGS(ARG_PLANE(&pairs), ARG_PLANE(&tracks), ARG_PLANE(&job->next.levels),

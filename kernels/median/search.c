@@ -63,11 +63,19 @@ static void search_patches(Pass *pass, Search search, int patches, const Plane *
                      ARG(search)));
 }
 
+// Larger patches waste less on their halo and their counters; smaller ones have shorter buckets.
+static int patch_side(const Pass *pass, int radius, int depth)
+{
+    if (radius > 48)
+        return 256;
+    if (has_local_counters(pass, depth))
+        return FFMIN(FFALIGN(40 + 3 * radius, 32), 128);
+    return pass_is_wide(pass) ? 128 : 192;
+}
+
 static void search_deep(Pass *pass, Search search, const Plane *input, const Plane *output)
 {
-    // Larger patches waste less on their halo; smaller ones have shorter buckets.
-    search.side =
-        FFMAX(search.radius_x, search.radius_y) > 48 ? 256 : 128 + 64 * !pass_is_wide(pass);
+    search.side = patch_side(pass, FFMAX(search.radius_x, search.radius_y), input->depth);
     const int width = search.side + 2 * search.radius_x;
     const int height = search.side + 2 * search.radius_y;
     search.bucket = FFALIGN(divide_up(width * height, LEVELS), STRIDE);
