@@ -13,9 +13,9 @@ import re
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from statistics import median
 from typing import NamedTuple
 
 from host import CORES, ROOT, Failure, Host, Word, add_machine_options, complaint, in_parallel
@@ -43,8 +43,8 @@ LAUNCH_US = 10
 # Beside each filter's example: the other methods that its options choose, and the player's step.
 OTHER_CHAINS = ["median=1", "median=7", "avgblur=2", "gblur=10", "display"]
 COMMAND_CHAIN = "median=1"
-COMMAND_FRAMES = 3
-DISCARD: list[Word] = ["-frames:v", COMMAND_FRAMES, "-f", "null", "-o", "-"]
+FIRST_FRAMES = 3
+COMMAND_FRAMES = 12  # the first ones fill the pools
 
 
 class Cost(NamedTuple):
@@ -63,6 +63,23 @@ def shape_of(size: str, layout: str) -> str:
 
 def filter_of(chain: str) -> str:
     return chain.split("=")[0]
+
+
+def run_traced(
+    host: Host, source: Path, chain: str, frames: int, *words: Word
+) -> tuple[float, dict[str, list[float]]]:
+    """The seconds that the command takes, and the microseconds of its spans by name."""
+    trace = Path(tempfile.mkdtemp(dir=host.folder)) / "trace.json"
+    start = time.perf_counter()
+    host.convert(
+        source, chain, *words, "-frames:v", frames, "--trace", trace, "-f", "null", "-o", "-"
+    )
+    seconds = time.perf_counter() - start
+    spans = defaultdict(list)
+    for span in json.loads(trace.read_text()):
+        if span["ph"] == "X":
+            spans[span["name"]].append(span["dur"])
+    return seconds, spans
 
 
 def all_chains(host: Host) -> list[str]:
@@ -98,24 +115,23 @@ class Sweep:
         return host
 
     def time_builds(self) -> None:
-        def seconds(chain: str) -> list[float]:
+        def compile_afresh(chain: str) -> tuple[Host, float]:
             cache = tempfile.mkdtemp(dir=self.host.folder)
             places = ["XDG_CACHE_HOME", "POCL_CACHE_DIR", "CUDA_CACHE_PATH"]
-            fresh = self.host_with(dict.fromkeys(places, cache))
-            marks = [time.perf_counter()]
-            for _ in range(2):
-                fresh.convert(self.source, chain, *DISCARD)
-                marks.append(time.perf_counter())
-            return [marks[1] - marks[0], marks[2] - marks[1]]
+            host = self.host_with(dict.fromkeys(places, cache))
+            _, spans = run_traced(host, self.source, chain, FIRST_FRAMES)
+            return host, sum(spans["kernel build"]) / 1e6
 
         chains = [chain for chain in self.chains if chain != "display"]
+        builds = in_parallel(compile_afresh, chains)
         self.report.table(
             "builds",
-            f"Seconds for `burnish convert` on {COMMAND_FRAMES} frames, {CORES} jobs at a time.",
-            ["chain", "first run", "later runs"],
+            f"Seconds for `burnish convert` on {FIRST_FRAMES} frames. {CORES} compile at a time.",
+            ["chain", "compiling, in the first run", "a whole later run"],
         )
-        for chain, runs in zip(chains, in_parallel(seconds, chains), strict=True):
-            self.report.row([f"`{chain}`", *(f"{run:.2f}" for run in runs)], seconds=runs)
+        for chain, (host, compiling) in zip(chains, builds, strict=True):
+            later, _ = run_traced(host, self.source, chain, FIRST_FRAMES)
+            self.report.row([f"`{chain}`", f"{compiling:.2f}", f"{later:.2f}"])
 
     def time_kernels(self) -> None:
         def warm(chain: str) -> None:
@@ -138,24 +154,16 @@ class Sweep:
                 self.add_row(f"`{chain}`", f"`{chain}`", size, costs[chain])
 
     def run_command(self, shape: str) -> tuple[float, Cost]:
-        """Its seconds, and the usual time of its steps other than the kernels."""
+        """Its seconds, and the quickest time of its steps other than the kernels."""
         size, layout, *fields = shape.split(":")
-        trace = self.host.folder / f"{shape}.json"
-        described = ["--demux", f"video_size={size}", "--demux", f"pixel_format={layout}"]
-        words = ["--input-format", "rawvideo", *described, "--trace", str(trace)]
-        words += ["--fields", "tff" if fields else "progressive"]
-        start = time.perf_counter()
-        self.host.convert(self.host.folder / "black.raw", COMMAND_CHAIN, *words, *DISCARD)
-        seconds = time.perf_counter() - start
-        steps: dict[str, list[float]] = {}
-        for span in json.loads(trace.read_text()):
-            if span["ph"] == "X" and span["name"] not in ("kernel build", "unpack", "median"):
-                steps.setdefault(span["name"], []).append(span["dur"])
+        words = ["--input-format", "rawvideo", "--fields", "tff" if fields else "progressive"]
+        words += ["--demux", f"video_size={size}", "--demux", f"pixel_format={layout}"]
+        source = self.host.folder / "black.raw"
+        seconds, spans = run_traced(self.host, source, COMMAND_CHAIN, COMMAND_FRAMES, *words)
+        steps = [min(spans[name]) for name in spans.keys() - {"kernel build", "unpack", "median"}]
         blank = ["-f", "lavfi", "-i", f"nullsrc={size},format={layout}", "-frames:v", "1"]
         listed = self.host.ffmpeg(*blank, "-f", "framecrc", "-").splitlines()[-1]
-        return seconds, Cost(
-            sum(map(median, steps.values())), len(steps), int(listed.split(b",")[4])
-        )
+        return seconds, Cost(sum(steps), len(steps), int(listed.split(b",")[4]))
 
     def time_command(self) -> None:
         with (self.host.folder / "black.raw").open("wb") as black:
