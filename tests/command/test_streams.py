@@ -21,8 +21,12 @@ def test_streams_keep_their_own_state_on_several_devices():
     for i in range(len(chains)):
         burnish(f"convert {i}.mkv {JOB} -o alone.mkv -y")
         assert pixels(f"out/{i}.mkv") == pixels("alone.mkv")
-    said = burnish(f"convert 0.mkv 1.mkv {JOB} --device 0,abacus -o two/", 1).said
-    assert "abacus" in said and os.listdir("two") == ["0.mkv"]
+    # Files go to whichever worker is free, but a stream has the first device.
+    stream = Path("0.mkv").read_bytes()
+    said = burnish(
+        f"convert /dev/stdin 1.mkv {JOB} --device 0,abacus -o two/", 1, input=stream
+    ).said
+    assert "abacus" in said and os.listdir("two") == ["stdin.mkv"]
 
 
 @pytest.mark.threads
