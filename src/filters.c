@@ -39,7 +39,7 @@ static void print_filter(const BurnishFilterInfo *filter, bool markdown)
     for (const AVOption *option = filter->options; option->name; option++)
         if (option->help)
             print_option(option, filter->options, markdown);
-    printf("\n%s\n\nExample: `-vf %s`\n", filter->notes, filter->example);
+    printf("\n%s\n\nExample: `-vf %s`\n", filter->notes ? filter->notes : "", filter->example);
 }
 
 static void print_preset(const BurnishFilterInfo *preset, bool markdown)

@@ -86,7 +86,8 @@ static void print_filter(const BurnishFilterInfo *filter)
         print_roff(".TP\n\\fB%s\\fR (%s; default %s)\n%s\n", text.name, text.range, text.usual,
                    option->help);
     }
-    print_roff(".PP\n%s\n.PP\nExample: \\fB\\-vf %s\\fR\n", filter->notes, filter->example);
+    print_roff(".PP\n%s\n.PP\nExample: \\fB\\-vf %s\\fR\n", filter->notes ? filter->notes : "",
+               filter->example);
 }
 
 void print_man_page(void)

@@ -98,7 +98,8 @@ bool looks_like_sequence(const FileList *files)
 {
     for (int i = 1; i < files->count; i++) {
         const int64_t previous = number_in_name(files->paths[i - 1]);
-        if (previous < 0 || number_in_name(files->paths[i]) != previous + 1)
+        if (!has_picture_extension(files->paths[i]) || previous < 0 ||
+            number_in_name(files->paths[i]) != previous + 1)
             return false;
     }
     return files->count >= SHORTEST_LIKELY_CLIP;

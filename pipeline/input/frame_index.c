@@ -113,8 +113,6 @@ static const char *obstacle_of(const Demuxer *demuxer)
 {
     if (demuxer->is_still)
         return "is a single picture";
-    if (!demuxer_is_seekable(demuxer))
-        return "can only be read straight on";
     // In others, such as GIF, a key frame is no fresh start.
     const char *codec = avcodec_get_name(demuxer->video->codecpar->codec_id);
     if (!demuxer->pictures.count && !demuxer_is_intra_only(demuxer) &&

@@ -16,9 +16,6 @@ int convert_part(const BurnishConvertParams *params);
 // One input in parts at once, which are then joined; or else as one clip.
 int convert_in_jobs(const BurnishConvertParams *params);
 
-// As burnish_join(). Checking the input takes a pass over it.
-int join_parts(const BurnishJoinParams *params, bool checks_input);
-
 // Any input into a virtual camera.
 int convert_to_camera(const BurnishConvertParams *params);
 

@@ -3,11 +3,11 @@
 #include "convert.h"
 
 #include "chain/chain.h"
-#include "crew.h"
 #include "files/sequence.h"
 #include "input/demuxer.h"
 #include "output/encoder_choice.h"
 #include "output/output_folder.h"
+#include "parts/crew.h"
 #include "set.h"
 
 #include <libavutil/cpu.h>

@@ -1,8 +1,8 @@
 #include "set.h"
 
 #include "convert.h"
-#include "crew.h"
 #include "engine/device_handle.h"
+#include "parts/crew.h"
 
 #include <libavutil/cpu.h>
 

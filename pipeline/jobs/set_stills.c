@@ -1,7 +1,7 @@
 #include "set.h"
 
-#include "crew.h"
 #include "output/sink.h"
+#include "parts/crew.h"
 
 #include <libavutil/cpu.h>
 

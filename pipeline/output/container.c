@@ -1,6 +1,7 @@
 #include "container.h"
 
 #include "files/file_list.h"
+#include "layout.h"
 
 #include <libavcodec/avcodec.h>
 #include <libavutil/avstring.h>
@@ -94,6 +95,26 @@ bool container_takes(const AVOutputFormat *container, const AVCodecParameters *s
         container_sound_rate(container) && container_sound_rate(container) != stream->sample_rate)
         return false;
     return stream->codec_id != AV_CODEC_ID_NONE && container_holds(container, stream->codec_id);
+}
+
+// These two muxers write any other layout too, into a file that nothing can read.
+enum AVPixelFormat container_raw_format(const AVOutputFormat *container, enum AVPixelFormat format)
+{
+    const AVPixFmtDescriptor *about = av_pix_fmt_desc_get(format);
+    const bool is_rgb = about->flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL);
+    const bool has_alpha = about->flags & AV_PIX_FMT_FLAG_ALPHA;
+    if (av_match_name(container->name, "avi") && is_rgb)
+        return has_alpha ? AV_PIX_FMT_BGRA : AV_PIX_FMT_BGR24;
+    if (av_match_name(container->name, "avi"))
+        return avcodec_pix_fmt_to_codec_tag(format) ? format : format_planar(format);
+    if (!av_match_name(container->name, "mov") ||
+        av_match_name(about->name, "yuyv422,bgr24,rgba,bgra,abgr,rgb48be,gray16be"))
+        return format;
+    if (has_alpha)
+        return AV_PIX_FMT_ARGB;
+    if (!is_rgb)
+        return AV_PIX_FMT_UYVY422;
+    return about->comp[0].depth > 8 ? AV_PIX_FMT_RGB48BE : AV_PIX_FMT_RGB24;
 }
 
 int container_sound_rate(const AVOutputFormat *container)

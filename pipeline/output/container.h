@@ -15,6 +15,9 @@ bool container_is_quicktime(const AVOutputFormat *container);
 // Whether it holds such a stream as it is.
 bool container_takes(const AVOutputFormat *container, const AVCodecParameters *stream);
 
+// For raw video: `format`, or else the nearest layout that the container can name.
+enum AVPixelFormat container_raw_format(const AVOutputFormat *container, enum AVPixelFormat format);
+
 // Whether it times this sound by counting samples, and so cannot hold a gap.
 bool container_counts_sound(const AVOutputFormat *container, enum AVCodecID codec);
 

@@ -168,6 +168,12 @@ int encoder_open(Encoder *encoder, const AVFrame *first, AVRational frame_rate, 
         return report_error(encoder->observer, AVERROR_ENCODER_NOT_FOUND,
                             "%s: there is no video encoder for the %s format; try .mkv",
                             encoder->params->path, encoder->container->name);
+    const enum AVPixelFormat forced = encoder->forced_format;
+    if (encoder->type->id == AV_CODEC_ID_RAWVIDEO && forced != AV_PIX_FMT_NONE &&
+        container_raw_format(encoder->container, forced) != forced)
+        return report_error(encoder->observer, AVERROR(EINVAL),
+                            "%s cannot hold raw %s; leave -pix_fmt out, or use .nut",
+                            encoder->params->path, av_get_pix_fmt_name(forced));
     encoder->shape = av_frame_alloc();
     if (!encoder->shape || av_frame_copy_props(encoder->shape, first) < 0)
         return report_no_memory(encoder->observer);

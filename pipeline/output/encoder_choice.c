@@ -240,6 +240,8 @@ static enum AVPixelFormat nearest_format(const AVCodec *encoder, const AVOutputF
         const bool is_odd = about->log2_chroma_h > about->log2_chroma_w || about->log2_chroma_h > 1;
         return is_rgb(planar) || has_alpha || is_odd ? yuv : planar;
     }
+    if (encoder->id == AV_CODEC_ID_RAWVIDEO)
+        return container_raw_format(container, format);
     if (upload_is_needed(encoder))
         return is_deep && encoder->id != AV_CODEC_ID_H264 ? AV_PIX_FMT_P010 : AV_PIX_FMT_NV12;
     if (encoder_is_for_delivery(encoder) && is_rgb(format)) {

@@ -49,16 +49,35 @@ static char *own_name(const char *input)
     return name;
 }
 
-static char *name_in_folder(const char *folder, const char *input, const char *extension)
+// A recorder's channels may differ only in their queries, which stay out of names. Such inputs are
+// numbered from 1; any other gets 0.
+static int number_among_twins(const FileList *inputs, int index)
 {
+    const char *input = inputs->paths[index];
+    const size_t place = strcspn(input, "?");
+    int twins = 0;
+    int number = 0;
+    for (int i = 0; !local_file(input) && input[place] && i < inputs->count; i++) {
+        twins += !strncmp(inputs->paths[i], input, place + 1);
+        number = i == index ? twins : number;
+    }
+    return twins > 1 ? number : 0;
+}
+
+static char *name_in_folder(const char *folder, const FileList *inputs, int index,
+                            const char *extension)
+{
+    const char *input = inputs->paths[index];
     char *name = own_name(input);
     if (!name)
         return NULL;
     if (!*extension && !*extension_of(name) && is_stream(input))
         extension = ".mkv";
-    const int stem = (int)(*extension ? (size_t)(extension_of(name) - name) : strlen(name));
+    const int stem = (int)(extension_of(name) - name);
     const bool has_slash = folder[strlen(folder) - 1] == '/';
-    char *path = av_asprintf("%s%s%.*s%s", folder, has_slash ? "" : "/", stem, name, extension);
+    const int number = number_among_twins(inputs, index);
+    char *path = av_asprintf("%s%s%.*s%s%.0d%s", folder, has_slash ? "" : "/", stem, name,
+                             number ? "-" : "", number, *extension ? extension : name + stem);
     av_free(name);
     return path;
 }
@@ -102,7 +121,7 @@ int output_folder_prepare(FileList *outputs, const FileList *inputs,
         const char *input = inputs->paths[i];
         status =
             strcmp(input, "-") != 0
-                ? file_list_add(outputs, name_in_folder(folder, input, extension), observer)
+                ? file_list_add(outputs, name_in_folder(folder, inputs, i, extension), observer)
                 : report_error(observer, AVERROR(EINVAL),
                                "standard input has no name to take into %s; name a file", folder);
     }

@@ -128,7 +128,8 @@ static int open_output(Sink *sink, const BurnishOutputParams *params,
         return report_no_memory(observer);
     sink->format->pb = sink->file.io;
     // y4m calls everything beyond 8 bits unofficial.
-    sink->format->strict_std_compliance = FF_COMPLIANCE_UNOFFICIAL;
+    if (av_match_name(container->name, "yuv4mpegpipe"))
+        sink->format->strict_std_compliance = FF_COMPLIANCE_UNOFFICIAL;
     // Matroska lets the sound's run-up lie a little before 0; FFmpeg would delay every frame for
     // it.
     if (av_match_name(container->name, "matroska") && starts_near_zero(input))

@@ -43,8 +43,9 @@ def test_hardware_gives_the_pixels_of_software(coding, has_nvdec):
     assert sums("--hwdec auto") == sums("--hwdec none")
     for chain in ["-vf median", "-vf scale=200:100"] if has_nvdec else []:
         frames, said = sums(f"{chain} --hwdec cuda")
-        assert frames == sums(chain)[0] and is_taken in (None, not said)
-        assert not said or (said.endswith("so software does\n") and said.count("\n") == 1)
+        refusals = [line for line in said.splitlines(True) if "so software does" in line]
+        assert (frames, said.replace("".join(refusals), "")) == sums(chain)
+        assert is_taken in (None, not refusals)
 
 
 def test_auto_leaves_to_software_what_hardware_may_round_otherwise():

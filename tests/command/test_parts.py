@@ -133,7 +133,7 @@ def test_retouch_is_exact_and_recursions_leave_no_seam():
 
 
 def test_every_filter_of_ffmpeg_that_is_called_safe_is():
-    source = (ROOT / "pipeline/jobs/chain_traits.c").read_text()
+    source = (ROOT / "pipeline/parts/chain_traits.c").read_text()
     names = "".join(source.split("SAFE_HOST_FILTERS")[1].split("#define")[0].split('"')[1::2])
     Path("a.srt").write_text("1\n00:00:00,300 --> 00:00:00,700\nA\n")
     options = {

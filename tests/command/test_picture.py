@@ -243,3 +243,12 @@ def test_deep_interlaced_video_keeps_its_fields():
     assert (first["interlaced_frame"], first["top_field_first"]) == (1, 1)
     assert first["pix_fmt"] == "yuv422p10le"
     assert "interlacing is lost" in burnish("convert in.mov -o out.webm").said
+
+
+@pytest.mark.parametrize("name", ["out.mov", "out.avi"])
+@pytest.mark.parametrize("layout", ["yuv420p", "gbrp", "rgba"])
+def test_raw_video_takes_a_layout_that_its_container_can_name(name, layout):
+    ffmpeg(f"-f lavfi -i color=0x3060c0:s=16x16:d=0.04 -pix_fmt {layout} -c:v rawvideo in.nut")
+    burnish(f"convert in.nut -c:v rawvideo -o {name}")
+    assert largest_difference(pixels(name, layout="rgb24"), pixels("in.nut", layout="rgb24")) <= 2
+    refused(f"convert in.nut -c:v rawvideo -pix_fmt gbrp -y -o {name}", 1, "raw gbrp")

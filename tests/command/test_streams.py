@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from live import wait_for
+from live import jpeg, mjpeg_server, wait_for
 from tools import PICTURE, burnish, command, ffmpeg, pixels
 
 JOB = "-vf denoise -c:v ffv1"
@@ -32,7 +32,8 @@ def test_streams_keep_their_own_state_on_several_devices():
 @pytest.mark.threads
 def test_jobs_share_a_process():
     ffmpeg(f"{PICTURE} -g 5 -c:v libx264 in.mkv")
-    burnish("convert in.mkv -vf median -c:v ffv1 --jobs 3 --device 0,0 -o jobs.mkv")
+    # With --hwdec the workers warm up while the plan is made.
+    burnish("convert in.mkv -vf median -c:v ffv1 --jobs 3 --device 0,0 --hwdec auto -o jobs.mkv")
     burnish("convert in.mkv -vf median -c:v ffv1 -o whole.mkv")
     assert pixels("jobs.mkv") == pixels("whole.mkv")
 
@@ -59,3 +60,18 @@ def test_a_stalled_and_a_broken_input_hold_up_no_other():
     assert process.returncode == 1 and "broken.mkv" in said and "1 of 4 inputs" in said, said
     for path in [*finished, "out/stalled.mkv"]:
         assert pixels(path) == pixels("file.mkv")
+
+
+def test_numbered_videos_are_not_taken_for_frames(clip):
+    for i in range(10):
+        os.symlink(clip, f"{i}.mp4")
+    names = " ".join(f"{i}.mp4" for i in range(10))
+    assert not burnish(f"convert {names} -frames:v 1 -f null -o - --quiet").said
+
+
+def test_streams_that_differ_only_in_their_query_get_numbers():
+    with mjpeg_server([jpeg()] * 3, 500) as address:
+        inputs = " ".join(f"http://{address}/live?channel={i}" for i in (7, 8))
+        burnish(f"convert {inputs} -frames:v 1 -o out/")
+    stem = f"127-0-0-1-{address.split(':')[1]}-live"
+    assert sorted(os.listdir("out")) == [f"{stem}-1.mkv", f"{stem}-2.mkv"]

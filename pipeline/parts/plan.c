@@ -112,41 +112,49 @@ static int make_first_result(Plan *plan, const BurnishObserver *observer)
                : status;
 }
 
+static int open_input(Plan *plan)
+{
+    const BurnishInputParams *params = &plan->params.input;
+    Demuxer *input = &plan->input;
+    // Opening it would use it up.
+    const bool can_open = !is_stream(params->path) || av_strstart(params->path, "http", NULL);
+    const int status =
+        can_open ? demuxer_open(input, params, interrupt_of(params), &plan->quiet) : 0;
+    if (status < 0)
+        return status;
+    if (!can_open || !demuxer_is_seekable(input)) {
+        av_strlcpy(plan->obstacle, "the input can only be read straight on", sizeof plan->obstacle);
+        return 0;
+    }
+    const AVCodecParameters *video = input->video->codecpar;
+    plan->time_base = input->video->time_base;
+    plan->input_rate = input->frame_rate;
+    plan->pixels = (double)input->length_us / AV_TIME_BASE * av_q2d(input->frame_rate) *
+                   video->width * video->height;
+    return 0;
+}
+
+int plan_begin(Plan *plan, const BurnishConvertParams *params)
+{
+    *plan = (Plan){.params = *params};
+    plan->quiet = only_errors_of(&plan->params.engine.observer);
+    int status = study_settings(plan);
+    if (status >= 0 && !*plan->obstacle)
+        status = study_output(plan);
+    return status < 0 || *plan->obstacle ? status : open_input(plan);
+}
+
 typedef struct Study {
     Plan *plan;
-    Demuxer demuxer;
     int statuses[2];
 } Study;
 
 static void index_or_filter(void *opaque, int member)
 {
     Study *study = opaque;
-    study->statuses[member] = member ? make_first_result(study->plan, study->demuxer.observer)
-                                     : frame_index_read(&study->plan->index, &study->demuxer);
-}
-
-static int study_input(Plan *plan, const BurnishObserver *observer)
-{
-    BurnishInputParams *input = &plan->params.input;
-    char *name = input_name(input->path);
-    if (!name)
-        return report_no_memory(observer);
-    Study study = {.plan = plan};
-    // Opening it would use it up.
-    if (is_stream(input->path) && !av_strstart(input->path, "http", NULL))
-        plan->index.obstacle = "can only be read straight on";
-    else
-        study.statuses[0] = demuxer_open(&study.demuxer, input, interrupt_of(input), observer);
-    if (study.statuses[0] >= 0 && !plan->index.obstacle) {
-        plan->time_base = study.demuxer.video->time_base;
-        plan->input_rate = study.demuxer.frame_rate;
-        crew_run(demuxer_is_seekable(&study.demuxer) ? 2 : 1, index_or_filter, &study);
-    }
-    if (plan->index.obstacle)
-        snprintf(plan->obstacle, sizeof plan->obstacle, "%s %s", name, plan->index.obstacle);
-    demuxer_close(&study.demuxer);
-    av_free(name);
-    return FFMIN(study.statuses[0], study.statuses[1]);
+    Plan *plan = study->plan;
+    study->statuses[member] = member ? make_first_result(plan, &plan->quiet)
+                                     : frame_index_read(&plan->index, &plan->input);
 }
 
 // A recording may begin with packets that cannot be decoded.
@@ -162,16 +170,16 @@ static void count_frames(Plan *plan)
     plan->frames = limit > 0 && limit < frames->count ? (int)limit : frames->count;
 }
 
-int plan_make(Plan *plan, const BurnishConvertParams *params)
+int plan_complete(Plan *plan)
 {
-    *plan = (Plan){.params = *params};
-    // The parts themselves meet whatever there is to warn of.
-    const BurnishObserver quiet = only_errors_of(&params->engine.observer);
-    int status = study_settings(plan);
-    if (status >= 0 && !*plan->obstacle)
-        status = study_output(plan);
-    if (status >= 0 && !*plan->obstacle)
-        status = study_input(plan, &quiet);
+    Study study = {.plan = plan};
+    if (!*plan->obstacle)
+        crew_run(2, index_or_filter, &study);
+    if (plan->index.obstacle)
+        snprintf(plan->obstacle, sizeof plan->obstacle, "%s %s", plan->input.name,
+                 plan->index.obstacle);
+    demuxer_close(&plan->input);
+    const int status = FFMIN(study.statuses[0], study.statuses[1]);
     if (status >= 0 && !*plan->obstacle)
         count_frames(plan);
     return status;
@@ -179,6 +187,7 @@ int plan_make(Plan *plan, const BurnishConvertParams *params)
 
 void plan_free(Plan *plan)
 {
+    demuxer_close(&plan->input);
     frame_index_free(&plan->index);
     av_frame_free(&plan->first);
 }

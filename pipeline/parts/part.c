@@ -1,10 +1,13 @@
 #include "part.h"
 
-#include "convert.h"
 #include "output/sink.h"
 #include "reader/reader.h"
 
 #include <inttypes.h>
+
+enum {
+    WARMING_FRAMES = 2 // its threads go on until their queues are full
+};
 
 typedef struct Work {
     PartMaker *maker;
@@ -108,28 +111,26 @@ int part_make(PartMaker *maker, int part, const char *path)
     return status;
 }
 
+int part_maker_warm_up(PartMaker *maker)
+{
+    const BurnishConvertParams *params = &maker->params;
+    maker->rehearsal = (Stretch){.key = INT64_MIN,
+                                 .lead = INT64_MIN,
+                                 .start = INT64_MIN,
+                                 .end = INT64_MAX,
+                                 .stop = INT64_MAX};
+    int status = reader_open_input(&maker->reader, &params->input, &params->engine.observer);
+    if (status >= 0)
+        status = reader_start_stretch(maker->reader, &params->engine, &maker->rehearsal);
+    for (int i = 0; i < WARMING_FRAMES && status >= 0; i++) {
+        Item item;
+        status = reader_next(maker->reader, &item, true);
+        item_free(&item);
+    }
+    return status == AVERROR_EOF ? 0 : status;
+}
+
 void part_maker_close(PartMaker *maker)
 {
     burnish_reader_close(&maker->reader);
-}
-
-int convert_part(const BurnishConvertParams *params)
-{
-    const BurnishObserver *observer = &params->engine.observer;
-    Plan plan;
-    int status = plan_make(&plan, params);
-    if (status >= 0 && *plan.obstacle)
-        status = report_error(observer, AVERROR(EINVAL),
-                              "--part cannot cut this job: %s; convert it whole", plan.obstacle);
-    if (status >= 0 && plan.frames < params->parts)
-        status = report_error(observer, AVERROR(EINVAL), "%s has %d frames, too few for %d parts",
-                              params->input.path, plan.frames, params->parts);
-    if (status >= 0) {
-        plan_divide_evenly(&plan, params->parts);
-        PartMaker maker = {&plan, *params, NULL};
-        status = part_make(&maker, params->part - 1, params->output.path);
-        part_maker_close(&maker);
-    }
-    plan_free(&plan);
-    return status;
 }

@@ -1,5 +1,5 @@
-// The parts' video, and everything else from the input.
-#include "convert.h"
+#include "join.h"
+
 #include "files/observers.h"
 #include "input/frame_index.h"
 #include "output/sink.h"

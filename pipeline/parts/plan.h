@@ -10,7 +10,10 @@
 // It must not move while it is in use.
 typedef struct Plan {
     BurnishConvertParams params;
-    char obstacle[512]; // why it must run as one job; empty if it can be cut
+    char obstacle[512];    // why it must run as one job; empty if it can be cut
+    BurnishObserver quiet; // the parts themselves meet whatever there is to warn of
+    Demuxer input;         // until the plan is complete
+    double pixels;         // in all frames, as far as the header tells
     ChainTraits chain;
     FrameIndex index;
     int frames; // in the job: all of the index, or up to a frame limit
@@ -25,8 +28,9 @@ typedef struct Plan {
     int cut_slack; // how far a cut may move to save decoding
 } Plan;
 
-// Needs plan_free() whatever it returns.
-int plan_make(Plan *plan, const BurnishConvertParams *params);
+// The first reads a header, and the second all packets. Needs plan_free() whatever they return.
+int plan_begin(Plan *plan, const BurnishConvertParams *params);
+int plan_complete(Plan *plan);
 void plan_free(Plan *plan);
 
 // Parts of nearly equal length, for machines that take one each.
