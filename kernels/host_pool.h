@@ -22,8 +22,8 @@ void host_pool_uninit(HostPool *pool);
 // Gives `frame`, whose format is set, room for `width` by `height`. Any thread may call this.
 int host_pool_get(HostPool *pool, AVFrame *frame, int width, int height);
 
-// A new frame of `format` with the model's size and properties, but not its pixels. The caller frees
-// it, on failure too.
+// A new frame of `format` with the model's size and properties, but not its pixels. The caller
+// frees it, on failure too.
 int host_pool_get_like(HostPool *pool, AVFrame **frame, const AVFrame *model,
                        enum AVPixelFormat format);
 

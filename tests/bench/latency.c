@@ -84,7 +84,8 @@ static int check(const AVFrame *result, const AVFrame *reference)
 
 // The camera has its frames ready at whole periods of the clock, so the time counts from then, and
 // not from when the reader took them.
-static int measure(BurnishReader *reader, const AVFrame *reference, int rate, int64_t latencies[FRAMES])
+static int measure(BurnishReader *reader, const AVFrame *reference, int rate,
+                   int64_t latencies[FRAMES])
 {
     AVFrame *frame = av_frame_alloc();
     int64_t origin = INT64_MAX;
@@ -126,7 +127,8 @@ static int64_t run(const BurnishEngineParams *engine, const char *format, int ra
     if (status >= 0)
         status = measure(reader, reference, rate, latencies);
     if (status >= 0)
-        printf("%s, %s: median %.2f ms, 95%% %.2f ms, worst %.2f ms; %d of %d frames dropped; all equal FFmpeg's\n",
+        printf("%s, %s: median %.2f ms, 95%% %.2f ms, worst %.2f ms; %d of %d frames dropped; all "
+               "equal FFmpeg's\n",
                engine->chain, mode, milliseconds_at(latencies, 50), milliseconds_at(latencies, 95),
                milliseconds_at(latencies, 100), (int)burnish_reader_state(reader).dropped,
                (int)burnish_reader_state(reader).dropped + WARMING_FRAMES + FRAMES);
