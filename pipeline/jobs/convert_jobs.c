@@ -85,7 +85,7 @@ static void note_status(Jobs *jobs, int status)
 static void equip(Jobs *jobs, int member)
 {
     Worker *worker = &jobs->crew[member];
-    *worker = (Worker){jobs, .maker = {&jobs->plan, jobs->plan.params}};
+    *worker = (Worker){jobs, .maker = {.plan = &jobs->plan, .params = jobs->plan.params}};
     BurnishConvertParams *params = &worker->maker.params;
     const int software_workers = jobs->workers - jobs->hardware_workers;
     const bool has_hardware = member >= software_workers;
