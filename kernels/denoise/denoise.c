@@ -156,13 +156,13 @@ static void denoise_plane(Pass *pass, const Job *job)
                      ARG_PLANE(&job->next.tracks), ARG(run)));
 }
 
-static Motion follow(Pass *pass, const View *view, const Memory last[3])
+static Plane follow(Pass *pass, const View *view, const View *before, const Memory last[3])
 {
-    View views[2] = {*view, *view};
+    View views[3] = {*view, *before, *view};
     for (int i = 0; i < view->count; i++)
-        views[1].planes[i] = last[i].state;
-    const Pyramid pyramid = pyramid_make(pass, views, 2, 0, motion_levels(view));
-    return block_motion(pass, &pyramid);
+        views[2].planes[i] = last[i].state;
+    const Pyramid pyramid = pyramid_make(pass, views, 3, 0, motion_levels(view));
+    return guided_motion(pass, &pyramid);
 }
 
 static void denoise_field(Pass *pass, const void *untyped, const FilterFrames *frames, int field)
@@ -174,11 +174,11 @@ static void denoise_field(Pass *pass, const void *untyped, const FilterFrames *f
     const View from = picture_view(frames->input, field, fields);
     const View to = picture_view(frames->output, field, fields);
     const Plane link = pass_scratch(pass, 2, 1, 32);
-    Motion motion = {0};
+    Plane vectors = {0};
     if (last) {
-        compare_frames(pass, picture_view(frames->past[0], field, fields).planes, from.planes,
-                       &link);
-        motion = follow(pass, &from, last);
+        const View before = picture_view(frames->past[0], field, fields);
+        compare_frames(pass, before.planes, from.planes, &link);
+        vectors = follow(pass, &from, &before, last);
     }
     for (int i = 0; i < from.count && from.planes[i].shape.height; i++) {
         // Motion needs the state of brightness, even if that is not shown.
@@ -191,7 +191,7 @@ static void denoise_field(Pass *pass, const void *untyped, const FilterFrames *f
             .output = &to.planes[i],
             .next = memories->next[field][i],
             .last = last ? &last[i] : NULL,
-            .vectors = motion.levels,
+            .vectors = &vectors,
             .link = &link,
             .is_chroma = is_chroma,
             .shift = i ? from.chroma_shift : (cl_int2){{0, 0}},
@@ -242,6 +242,6 @@ const Filter denoise_filter = {
     .options = options,
     .options_size = sizeof(DenoiseOptions),
     .past = 1,
-    .settling = {.frames = 96},
+    .settling = {.frames = 32, .option = "strength", .per_unit = 48},
     .run = run,
 };

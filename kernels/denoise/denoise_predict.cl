@@ -59,10 +59,10 @@ CELL_KERNEL predict(INPUT(source), INPUT(state), INPUT(old_tracks), INPUT(field)
         const int2 corner = 8 * (int2)(column - 1, row - 1),
                    block = ((corner + 4) * ((int2)1 << shift)) >> 3;
         const int2 vector = has_past ? fine_vector(PLANE(field), block.x, block.y) : (int2)0;
-        const int2 whole = vector >> (3 + shift), from = corner + whole;
-        const int2 rest = vector - whole * ((int2)SUBPIXELS << shift);
-        const float4 across = cubic_weights((float)rest.x / (SUBPIXELS << shift.x));
-        const float4 down = cubic_weights((float)rest.y / (SUBPIXELS << shift.y));
+        const int2 whole = vector >> (6 + shift), from = corner + whole;
+        const int2 rest = vector - whole * ((int2)GUIDED_SUBPIXELS << shift);
+        const float4 across = cubic_weights((float)rest.x / (GUIDED_SUBPIXELS << shift.x));
+        const float4 down = cubic_weights((float)rest.y / (GUIDED_SUBPIXELS << shift.y));
         float8 a = 0, b = 0, c = 0;
         for (int y = has_past ? -3 : 0; y < 8; y++) {
             const float8 d = has_past ? interpolate_row(state, from.x, from.y + y + 2, across) : 0;

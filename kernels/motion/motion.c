@@ -20,14 +20,14 @@ int motion_levels(const View *view)
     return levels;
 }
 
-static Motion lay_out(Pass *pass, const Pyramid *pyramid)
+static Motion lay_out(Pass *pass, const Pyramid *pyramid, int others)
 {
     Motion motion = {0};
     int rows = 0;
     for (int i = 0; i < pyramid->level_count; i++)
         rows += divide_up(pyramid->levels[i].shape.height, MOTION_BLOCK);
     const Plane all = pass_scratch(pass, divide_up(pyramid->levels[0].shape.width, MOTION_BLOCK),
-                                   rows * (pyramid->frame_count - 1), 32);
+                                   rows * others, 32);
     motion.frame_bytes = rows * all.shape.pitch;
     for (int i = 0, top = 0; i < pyramid->level_count; i++) {
         const PlaneShape *shape = &pyramid->levels[i].shape;
@@ -43,11 +43,11 @@ static bool is_too_large(const Plane *level)
     return (int64_t)level->shape.width * level->shape.height > MOST_MATCHED_PIXELS;
 }
 
-Motion block_motion(Pass *pass, const Pyramid *pyramid)
+static Motion search(Pass *pass, const Pyramid *pyramid, cl_int is_guided)
 {
-    const Motion motion = lay_out(pass, pyramid);
+    const cl_int others = is_guided ? 1 : pyramid->frame_count - 1;
+    const Motion motion = lay_out(pass, pyramid, others);
     const Kernel *kernel = pass_kernel(pass, &source, NULL, "match_blocks", "-DDEPTH=8");
-    const cl_int others = pyramid->frame_count - 1;
     for (int i = pyramid->level_count - 1; i >= 0; i--) {
         const Plane *field = &motion.levels[i];
         const cl_int has_parent = i + 1 < pyramid->level_count;
@@ -57,7 +57,17 @@ Motion block_motion(Pass *pass, const Pyramid *pyramid)
                           ARGS(ARG_PLANE(&pyramid->levels[i]), ARG(pyramid->frame_bytes),
                                ARG_PLANE(field + has_parent), ARG_PLANE(field),
                                ARG(motion.frame_bytes), ARG(others), ARG(has_parent),
-                               ARG(is_finest), ARG(only_inherits)));
+                               ARG(is_finest), ARG(only_inherits), ARG(is_guided)));
     }
     return motion;
+}
+
+Motion block_motion(Pass *pass, const Pyramid *pyramid)
+{
+    return search(pass, pyramid, false);
+}
+
+Plane guided_motion(Pass *pass, const Pyramid *pyramid)
+{
+    return search(pass, pyramid, true).levels[0];
 }

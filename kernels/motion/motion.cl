@@ -1,11 +1,13 @@
 // Block matching, one level of a pyramid at a time. A block tries the vectors of the four nearest
-// on the coarser level, and then steps downhill.
+// on the coarser level, and then steps downhill. In a guided search, the finest level takes no
+// steps, which would follow the noise, but leans towards where the block lies in the guide.
 
 // Blocks are compared with some of their surroundings, so that dust and noise mislead them less.
 #define WINDOW 16
-#define MOST_VECTOR 4000
-#define FIRST_STRIDE 2 // between the vectors that the coarsest level starts from
-#define STEP_PRICE 24  // a vector changes only for this much, plus a share of the difference
+#define MOST_VECTOR 500 // beyond the search's reach; it fits a short in any unit
+#define FIRST_STRIDE 2  // between the vectors that the coarsest level starts from
+#define STEP_PRICE 24   // a vector changes only for this much, plus a share of the difference
+#define MOST_LEAN 0.75f
 
 #if WIDE
 typedef uchar16 UNALIGNED WindowRow;
@@ -67,12 +69,36 @@ INLINE int difference(const WindowRow *window, const global uchar *other, int pi
 }
 #endif
 
+// A pixel to the left, to the right, up and down.
+INLINE int4 differences_around(const WindowRow *window, const global uchar *other, int pitch)
+{
+    int4 sums = 0;
+#pragma unroll 1
+    for (int i = 0; i < 4; i++) {
+        const int step = i < 2 ? 2 * i - 1 : (2 * i - 5) * pitch;
+        sums = (int4)(sums.yzw, difference(window, other + step, pitch));
+    }
+    return sums;
+}
+
 // Where between its neighbours the least of three differences lies.
 INLINE int between_pixels(int before, int at, int after)
 {
     const float slope = MOST(before, after) - at + STEP_PRICE + at / 24;
     return CLAMP((int)rint(0.5f * SUBPIXELS * (before - after) / MOST(slope, 1.0f)), -SUBPIXELS / 2,
                  SUBPIXELS / 2 - 1);
+}
+
+// Moves `whole` towards the lowest point of a parabola through the differences at it and around it.
+// There is no threshold, so a small change in them is a small change in the result.
+INLINE float2 leaned(int2 whole, int at, int4 around)
+{
+    const float2 before = convert_float2(around.even), after = convert_float2(around.odd);
+    const float2 bend = fmax(before + after - 2.0f * at, 0.0f) + STEP_PRICE + at * (1 / 24.0f);
+    const float2 vector =
+        convert_float2(whole) + clamp(0.5f * (before - after) / bend, -MOST_LEAN, MOST_LEAN);
+    // Very little is mostly an error, which would blur what is at rest.
+    return vector * clamp((sqrt(dot(vector, vector)) - 0.1f) * (1 / 0.3f), 0.0f, 1.0f);
 }
 
 INLINE int priced(int difference)
@@ -101,8 +127,9 @@ INLINE int2 around(int which)
 
 CELL_KERNEL match_blocks(INPUT(level), int frame_bytes, SHARED(parents), SHARED(field),
                          int field_bytes, int others, int has_parent, int is_finest,
-                         int only_inherits)
+                         int only_inherits, int is_guided)
 {
+    const bool leans = is_guided && is_finest;
     const Plane level = PLANE(level);
     EACH_CELL (column, item, field_shape.z, field_shape.w * others) {
         Plane parents = PLANE(parents), field = PLANE(field);
@@ -117,7 +144,8 @@ CELL_KERNEL match_blocks(INPUT(level), int frame_bytes, SHARED(parents), SHARED(
         global short2 *result = (global short2 *)row_at(field, row) + column;
         if (only_inherits) {
             const int2 doubled = 2 * fine_vector(parents, column / 2, row / 2);
-            *result = convert_short2(CLAMP(doubled, least * SUBPIXELS, most * SUBPIXELS));
+            const int units = leans ? GUIDED_SUBPIXELS : SUBPIXELS;
+            *result = convert_short2(CLAMP(doubled, least * units, most * units));
             continue;
         }
         const int lead = (WINDOW - MOTION_BLOCK) / 2;
@@ -127,8 +155,8 @@ CELL_KERNEL match_blocks(INPUT(level), int frame_bytes, SHARED(parents), SHARED(
         for (int y = 0; y < WINDOW; y++)
             window[y] = window_row(start + y * level.pitch);
         start += (frame + 1) * frame_bytes;
-#define DIFFERENCE_AT(vector)                                                                      \
-    difference(window, start + (vector).y * level.pitch + (vector).x, level.pitch)
+#define MOVED_BY(vector) (start + (vector).y * level.pitch + (vector).x)
+#define DIFFERENCE_AT(vector) difference(window, MOVED_BY(vector), level.pitch)
 
         int2 best = 0, first = 0;
         int lowest = INT_MAX / 2;
@@ -143,18 +171,15 @@ CELL_KERNEL match_blocks(INPUT(level), int frame_bytes, SHARED(parents), SHARED(
             else if (is_same(vector, first) || is_same(vector, best))
                 continue;
             const int sum = DIFFERENCE_AT(vector);
-            if ((i < last ? priced(sum) : sum) < lowest)
+            // Rest wins a tie, but in a guided search noise alone would often stop a block.
+            const bool is_free = i == last && !(is_guided && has_parent);
+            if ((is_free ? sum : priced(sum)) < lowest)
                 best = vector, lowest = sum;
         }
 
         int2 fraction = 0;
-        for (int steps = is_finest ? 2 : 4; steps >= 0; steps--) {
-            int4 sums = 0; // left, right, up, down
-#pragma unroll 1
-            for (int i = 0; i < 4; i++) {
-                const int2 step = (int2)(i < 2 ? 2 * i - 1 : 0, i < 2 ? 0 : 2 * i - 5);
-                sums = (int4)(sums.yzw, DIFFERENCE_AT(best + step));
-            }
+        for (int steps = is_finest ? 2 : 4; steps >= 0 && !(leans && has_parent); steps--) {
+            const int4 sums = differences_around(window, MOVED_BY(best), level.pitch);
             fraction = (int2)(between_pixels(sums.x, lowest, sums.y),
                               between_pixels(sums.z, lowest, sums.w));
             if (!steps)
@@ -167,9 +192,17 @@ CELL_KERNEL match_blocks(INPUT(level), int frame_bytes, SHARED(parents), SHARED(
             const int2 next = best + (sum == across ? (int2)(slant.x, 0)
                                       : sum == down ? (int2)(0, slant.y)
                                                     : slant);
-            if (priced(sum) >= lowest || !is_same(next, CLAMP(next, least, most)))
+            const int for_noise = is_guided ? sum / 12 : 0;
+            if (priced(sum) + for_noise >= lowest || !is_same(next, CLAMP(next, least, most)))
                 break;
             best = next, lowest = sum;
+        }
+        if (leans) {
+            start += frame_bytes;
+            const float2 vector = leaned(best, DIFFERENCE_AT(best),
+                                         differences_around(window, MOVED_BY(best), level.pitch));
+            *result = convert_short2(rint(vector * GUIDED_SUBPIXELS));
+            continue;
         }
         best = best * SUBPIXELS + fraction;
         // So little is mostly an error, which would blur what is at rest.

@@ -23,4 +23,9 @@ typedef struct Motion {
 
 Motion block_motion(Pass *pass, const Pyramid *pyramid);
 
+// The first frame's vectors into the third, the guide, which is a cleaner copy of the second. The
+// second alone decides the whole pixels, and the vectors vary smoothly with the guide. So a
+// recursion may pass its state as the guide, and still forgets where it started.
+Plane guided_motion(Pass *pass, const Pyramid *pyramid);
+
 #endif

@@ -1,7 +1,8 @@
 // Reading the vectors that block_motion() finds.
 
 #define MOTION_BLOCK 8
-#define SUBPIXELS 8 // a vector's unit is this part of a pixel
+#define SUBPIXELS 8         // a vector's unit is this part of a pixel
+#define GUIDED_SUBPIXELS 64 // or this, from guided_motion()
 // No vector takes its block's corner further than this out of the frame.
 #define MOST_OUTSIDE 12
 

@@ -120,7 +120,8 @@ def test_numbered_pictures():
 
 
 def test_retouch_is_exact_and_recursions_leave_no_seam():
-    ffmpeg(f"-stream_loop 1 -i {SAMPLE} -an -vf crop=128:96,fps=36 -frames:v 300 -c:v ffv1 in.mkv")
+    grainy = "scale=128:96,noise=alls=20:allf=t,fps=36"
+    ffmpeg(f"-stream_loop 1 -i {SAMPLE} -an -vf {grainy} -frames:v 300 -c:v ffv1 in.mkv")
     equal_in_jobs(f"in.mkv -t 2 -vf retouch {LOSSLESS}")
     job = f"in.mkv -vf deflicker,denoise,autolevels {LOSSLESS}"
     burnish(f"convert {job} -o whole.mkv -y")

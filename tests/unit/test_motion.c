@@ -14,7 +14,7 @@ enum {
 // What a probe has read back for its last frame, and where the parts lie in it.
 static uint8_t bytes[MOST_BYTES];
 static Pyramid pyramid;
-static Motion motion;
+static Plane vectors;
 
 static void keep_bytes(const void *context, const void *data)
 {
@@ -81,14 +81,17 @@ static void the_pyramid_matches_a_reference(void **state)
     }
 }
 
+// With two frames before it, the search is guided by the older.
 static void run_motion(Pass *pass, const void *options, FilterFrames *frames)
 {
     if (frames->past[0]) {
+        const Picture *guide = frames->past[1];
         const View views[] = {picture_view(frames->input, 0, 1),
-                              picture_view(frames->past[0], 0, 1)};
-        pyramid = pyramid_make(pass, views, 2, 0, motion_levels(views));
-        motion = block_motion(pass, &pyramid);
-        read_buffer(pass, motion.levels[0], motion.frame_bytes);
+                              picture_view(frames->past[0], 0, 1),
+                              picture_view(guide ? guide : frames->input, 0, 1)};
+        pyramid = pyramid_make(pass, views, guide ? 3 : 2, 0, motion_levels(views));
+        vectors = guide ? guided_motion(pass, &pyramid) : block_motion(pass, &pyramid).levels[0];
+        read_buffer(pass, vectors, vectors.shape.pitch * vectors.shape.height);
     }
     filter_each_plane(pass, options, frames, 0, NULL);
 }
@@ -96,33 +99,40 @@ static void run_motion(Pass *pass, const void *options, FilterFrames *frames)
 static void motion_finds_a_pan_within_half_a_pixel(void **state)
 {
     (void)state;
-    static const Filter filter = {.name = "probe", .past = 1, .run = run_motion};
+    static const Filter filter = {.name = "probe", .past = 2, .run = run_motion};
     if (is_simulated())
         skip(); // the filters' own tests take it there, on smaller frames
     seed_random(2);
     FOR_EACH_DEVICE (device) {
-        int blocks = 0;
-        int right = 0;
-        for (int round = 0; round < 8; round++) {
+        int blocks[2] = {0};
+        int right[2] = {0};
+        for (int i = 0; i < 16; i++) {
+            const int round = i % 8;
+            const int guides = i / 8;
             Take take = {AV_PIX_FMT_GRAY8, random_between(200, 300), random_between(120, 160),
                          .scene = round,   .contrast = 40,           .noise = round % 4};
-            AVFrame *frames[2] = {film(&take)};
+            AVFrame *frames[3];
+            for (int frame = 0; frame <= guides; frame++)
+                frames[frame] = film(&take);
             take.x = random_between(-12, 12) * round / 5.3;
             take.y = random_between(-9, 9) * round / 5.3;
-            frames[1] = film(&take);
-            probe(device, &filter, frames, 2);
-            const PlaneShape *field = &motion.levels[0].shape;
+            frames[1 + guides] = film(&take);
+            probe(device, &filter, frames, 2 + guides);
+            const PlaneShape *field = &vectors.shape;
+            const double unit = guides ? 64 : 8;
             for (int y = 3; y < field->height - 3; y++) {
                 for (int x = 3; x < field->width - 3; x++) {
                     int16_t vector[2];
                     memcpy(vector, &bytes[y * field->pitch + 4 * x], sizeof vector);
-                    right += hypot(vector[0] / 8.0 - take.x, vector[1] / 8.0 - take.y) <= 0.5;
+                    right[guides] +=
+                        hypot(vector[0] / unit - take.x, vector[1] / unit - take.y) <= 0.5;
                 }
             }
-            blocks += (field->width - 6) * (field->height - 6);
-            free_frames(frames, 2);
+            blocks[guides] += (field->width - 6) * (field->height - 6);
+            free_frames(frames, 2 + guides);
         }
-        assert_in_range(right, blocks * 95 / 100, blocks);
+        for (int guides = 0; guides < 2; guides++)
+            assert_in_range(right[guides], blocks[guides] * 95 / 100, blocks[guides]);
     }
 }
 
