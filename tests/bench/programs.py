@@ -33,13 +33,15 @@ def cost_of(run: Callable[[], object]) -> Cost:
     return Cost(after.seconds - before.seconds, after.cpu_seconds - before.cpu_seconds)
 
 
-def make_clip(pictures: Pictures, size: Size, frames: int) -> Path:
+def make_clip(pictures: Pictures, size: Size, frames: int, is_capped: bool = False) -> Path:
+    """Without a cap, x264 overshoots its rate several times on so short and noisy a clip."""
     host = pictures.host
     loop, clip = host.folder / "loop.mp4", host.folder / f"{size}-{frames}.mp4"
     length = min(frames, LOOP_FRAMES)
     grain = f"setpts=N/30/TB,scale={size.width}:{size.height},format=yuv420p,noise=alls=6:allf=t"
     rate = round(BITS_A_PIXEL * size.width * size.height * 30)
     x264 = ["-c:v", "libx264", "-preset", "veryfast", "-b:v", str(rate)]
+    x264 += ["-maxrate", str(rate), "-bufsize", str(rate)] * is_capped
     source = ["-stream_loop", "-1", "-i", str(pictures.source), "-an"]
     host.ffmpeg(*source, "-vf", grain, "-r", 30, "-frames:v", length, *x264, loop)
     host.ffmpeg("-stream_loop", -1, "-i", loop, "-frames:v", frames, "-c", "copy", clip)

@@ -155,7 +155,7 @@ def time_live(host: Host, clip: Path, count: int, options: argparse.Namespace) -
 
 def time_streams(pictures: Pictures, options: argparse.Namespace) -> None:
     host, frames = pictures.host, options.seconds * RATE
-    clip = make_clip(pictures, Size(1920, 1080), frames)
+    clip = make_clip(pictures, Size(1920, 1080), frames, is_capped=True)
     copies = [host.folder / f"copy{i}.mp4" for i in range(max([2, *options.files, *options.live]))]
     for copy in copies:
         copy.symlink_to(clip)
@@ -175,6 +175,7 @@ def main() -> None:
     parser.add_argument("--burnish", type=Path, default=ROOT / "build/burnish")
     parser.add_argument("--library-path", help="for Burnish and FFmpeg")
     parser.add_argument("--frames", type=int, default=3600, help="of 4K, for the jobs")
+    parser.add_argument("--capped", action="store_true", help="hold that to 45 Mb/s")
     parser.add_argument("--encoded", type=int, default=2400, help="of those, with x264")
     parser.add_argument("--seconds", type=int, default=20, help="of each 1080p stream")
     parser.add_argument("--options", default="", help="for each timed run of Burnish")
@@ -193,7 +194,7 @@ def main() -> None:
         if options.files or options.live:
             time_streams(pictures, options)
         if options.null or options.x264:
-            clip = make_clip(pictures, Size(3840, 2160), options.frames)
+            clip = make_clip(pictures, Size(3840, 2160), options.frames, options.capped)
             print(f"4K at {clip.stat().st_size * 8e-6 * RATE / options.frames:.0f} Mb/s")
             check_jobs(host, clip)
             time_jobs(host, clip, options)
