@@ -96,43 +96,49 @@ static void run_motion(Pass *pass, const void *options, FilterFrames *frames)
     filter_each_plane(pass, options, frames, 0, NULL);
 }
 
+static void check_pans(Device *device)
+{
+    static const Filter filter = {.name = "probe", .past = 2, .run = run_motion};
+    int blocks[2] = {0};
+    int right[2] = {0};
+    for (int i = 0; i < 16; i++) {
+        const int round = i % 8;
+        const int guides = i / 8;
+        Take take = {AV_PIX_FMT_GRAY8, random_between(200, 300), random_between(120, 160),
+                     .scene = round,   .contrast = 40,           .noise = round % 4};
+        AVFrame *frames[3];
+        for (int frame = 0; frame <= guides; frame++)
+            frames[frame] = film(&take);
+        take.x = random_between(-12, 12) * round / 5.3;
+        take.y = random_between(-9, 9) * round / 5.3;
+        frames[1 + guides] = film(&take);
+        probe(device, &filter, frames, 2 + guides);
+        const PlaneShape *field = &vectors.shape;
+        const double unit = guides ? 64 : 8;
+        for (int y = 3; y < field->height - 3; y++) {
+            for (int x = 3; x < field->width - 3; x++) {
+                int16_t vector[2];
+                memcpy(vector, &bytes[y * field->pitch + 4 * x], sizeof vector);
+                right[guides] += hypot(vector[0] / unit - take.x, vector[1] / unit - take.y) <= 0.5;
+            }
+        }
+        blocks[guides] += (field->width - 6) * (field->height - 6);
+        free_frames(frames, 2 + guides);
+    }
+    for (int guides = 0; guides < 2; guides++)
+        assert_in_range(right[guides], blocks[guides] * 95 / 100, blocks[guides]);
+}
+
 static void motion_finds_a_pan_within_half_a_pixel(void **state)
 {
     (void)state;
-    static const Filter filter = {.name = "probe", .past = 2, .run = run_motion};
     if (is_simulated())
         skip(); // the filters' own tests take it there, on smaller frames
-    seed_random(2);
     FOR_EACH_DEVICE (device) {
-        int blocks[2] = {0};
-        int right[2] = {0};
-        for (int i = 0; i < 16; i++) {
-            const int round = i % 8;
-            const int guides = i / 8;
-            Take take = {AV_PIX_FMT_GRAY8, random_between(200, 300), random_between(120, 160),
-                         .scene = round,   .contrast = 40,           .noise = round % 4};
-            AVFrame *frames[3];
-            for (int frame = 0; frame <= guides; frame++)
-                frames[frame] = film(&take);
-            take.x = random_between(-12, 12) * round / 5.3;
-            take.y = random_between(-9, 9) * round / 5.3;
-            frames[1 + guides] = film(&take);
-            probe(device, &filter, frames, 2 + guides);
-            const PlaneShape *field = &vectors.shape;
-            const double unit = guides ? 64 : 8;
-            for (int y = 3; y < field->height - 3; y++) {
-                for (int x = 3; x < field->width - 3; x++) {
-                    int16_t vector[2];
-                    memcpy(vector, &bytes[y * field->pitch + 4 * x], sizeof vector);
-                    right[guides] +=
-                        hypot(vector[0] / unit - take.x, vector[1] / unit - take.y) <= 0.5;
-                }
-            }
-            blocks[guides] += (field->width - 6) * (field->height - 6);
-            free_frames(frames, 2 + guides);
-        }
-        for (int guides = 0; guides < 2; guides++)
-            assert_in_range(right[guides], blocks[guides] * 95 / 100, blocks[guides]);
+        // The same pans on every device, since some scenes mislead the search on any of them.
+        seed_random(2);
+        check_pans(device);
+        check_pans(device);
     }
 }
 
