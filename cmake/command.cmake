@@ -15,6 +15,8 @@ if(BURNISH_PLAYER)
   file(GLOB player_sources CONFIGURE_DEPENDS player/*.c)
   add_executable(burnish ${player_sources})
   target_link_libraries(burnish PRIVATE PkgConfig::BURNISH_SDL2)
+  # Else SDL.h brings in every x86 intrinsic, which is most of a file's compile time.
+  target_compile_definitions(burnish PRIVATE SDL_DISABLE_IMMINTRIN_H)
 else()
   add_executable(burnish "${no_player}")
 endif()
