@@ -79,6 +79,7 @@ static int try_part(PartMaker *maker, int part, const char *path, int attempt)
     int status = maker->reader ? 0 : reader_open_input(&maker->reader, &params->input, observer);
     if (status < 0)
         return status;
+    reader_stop_workers(maker->reader); // a warm-up leaves them running
     Work work = {maker, plan_stretch(plan, part, attempt),
                  .frames = plan_first_frame(plan, part + 1) - plan_first_frame(plan, part)};
     PartRecord record = plan_record(plan, part);

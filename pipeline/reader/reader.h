@@ -15,6 +15,9 @@ int reader_start(BurnishReader *reader, const BurnishEngineParams *engine);
 int reader_start_stretch(BurnishReader *reader, const BurnishEngineParams *engine,
                          Stretch *stretch);
 
+// Ends its threads, so that the demuxer may be looked at until the next stretch.
+void reader_stop_workers(BurnishReader *reader);
+
 const Source *reader_source(const BurnishReader *reader);
 const Demuxer *reader_demuxer(const BurnishReader *reader);
 

@@ -41,6 +41,5 @@ int reader_create(BurnishReader **reader, const BurnishInputParams *input,
 AVIOInterruptCB reader_interrupt(BurnishReader *reader);
 int reader_open_engine(BurnishReader *reader, const BurnishEngineParams *engine);
 int reader_start_workers(BurnishReader *reader);
-void reader_stop_workers(BurnishReader *reader);
 
 #endif
