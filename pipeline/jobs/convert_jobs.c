@@ -60,11 +60,6 @@ static bool is_done(const Jobs *jobs, int part)
     return jobs->folder.is_done && jobs->folder.is_done[part];
 }
 
-static int frames_in(const Plan *plan, int part)
-{
-    return plan_first_frame(plan, part + 1) - plan_first_frame(plan, part);
-}
-
 // -1 if there is none.
 static int take_part(Jobs *jobs)
 {
@@ -92,8 +87,7 @@ static void equip(Jobs *jobs, int member)
     // With nothing to encode, the cores are the software decoders' alone.
     crew_equip(params, member,
                jobs->plan.is_discarded && !has_hardware ? software_workers : jobs->workers);
-    if (!params->engine.queues)
-        params->engine.queues = crew_queues(jobs->workers);
+    crew_limit_queues(params, jobs->workers);
     params->input.hwdec = !has_hardware ? NULL : params->input.hwdec ? params->input.hwdec : "auto";
     params->input.cancelled = is_cancelled;
     params->input.opaque = jobs;
@@ -146,7 +140,7 @@ static void work(void *opaque, int member)
     Jobs *jobs = opaque;
     Worker *worker = &jobs->crew[member];
     for (; worker->part >= 0; worker->part = take_part(jobs)) {
-        worker->part_frames = frames_in(&jobs->plan, worker->part);
+        worker->part_frames = plan_frames_in(&jobs->plan, worker->part);
         worker->progress = (BurnishProgress){0};
         const int status = part_make(&worker->maker, worker->part,
                                      jobs->folder.path ? jobs->folder.names[worker->part]
@@ -166,7 +160,7 @@ static int make_parts(Jobs *jobs)
         report_warning(&plan->params.engine.observer, "%d of %d parts are kept from an earlier run",
                        jobs->folder.done, plan->part_count);
     for (int part = 0; part < plan->part_count; part++)
-        jobs->planned_frames += is_done(jobs, part) ? 0 : frames_in(plan, part);
+        jobs->planned_frames += is_done(jobs, part) ? 0 : plan_frames_in(plan, part);
     hire(jobs, FFMIN(jobs->params->jobs, plan->part_count - jobs->folder.done),
          jobs->planned_frames * plan->first->width * plan->first->height);
     for (int i = 0; i < jobs->workers; i++)

@@ -73,8 +73,7 @@ static int equip(Set *set, BurnishConvertParams *params, int member, int at_once
 {
     const int cores = av_cpu_count();
     crew_equip(params, member, (at_once + CLIPS_PER_CORE - 1) / CLIPS_PER_CORE);
-    if (!params->engine.queues)
-        params->engine.queues = crew_queues(at_once);
+    crew_limit_queues(params, at_once);
     // Hardware takes the streams that the cores would be too few for.
     if (!params->input.hwdec && at_once > cores && member >= cores / 2 && crew_has_nvidia(params))
         params->input.hwdec = "auto";

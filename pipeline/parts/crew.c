@@ -54,10 +54,10 @@ void crew_equip(BurnishConvertParams *params, int member, int sharers)
     params->input.cores = (cores + sharers - 1) / FFMAX(sharers, 1);
 }
 
-int crew_queues(int size)
+void crew_limit_queues(BurnishConvertParams *params, int size)
 {
-    const int usual = 0;
-    return size > 3 ? 1 : usual;
+    if (!params->engine.queues && size > 3)
+        params->engine.queues = 1;
 }
 
 bool crew_has_nvidia(const BurnishConvertParams *params)

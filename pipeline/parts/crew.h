@@ -14,8 +14,8 @@ int crew_device_count(const BurnishConvertParams *params);
 // Gives one stream or job its device, and its share of the cores among `sharers`.
 void crew_equip(BurnishConvertParams *params, int member, int sharers);
 
-// For the ring of each of so many. They overlap each other's transfers, and buffers cost time.
-int crew_queues(int size);
+// Unless the user has chosen. So many overlap each other's transfers, and buffers cost time.
+void crew_limit_queues(BurnishConvertParams *params, int size);
 
 // Whether the chain runs on NVIDIA's driver. Only there have hardware decoders and several
 // contexts been checked and timed, so only there are they a default.

@@ -80,8 +80,7 @@ static int try_part(PartMaker *maker, int part, const char *path, int attempt)
     if (status < 0)
         return status;
     reader_stop_workers(maker->reader); // a warm-up leaves them running
-    Work work = {maker, plan_stretch(plan, part, attempt),
-                 .frames = plan_first_frame(plan, part + 1) - plan_first_frame(plan, part)};
+    Work work = {maker, plan_stretch(plan, part, attempt), .frames = plan_frames_in(plan, part)};
     PartRecord record = plan_record(plan, part);
     BurnishOutputParams output = params->output;
     output.path = path;

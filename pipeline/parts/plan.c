@@ -211,7 +211,7 @@ void plan_divide_among(Plan *plan, int workers, int count)
 }
 
 // The frames before a key frame need not be decoded, so a part's lead best begins at one.
-int plan_first_frame(const Plan *plan, int part)
+static int first_frame(const Plan *plan, int part)
 {
     const Times *frames = &plan->index.frames;
     const Times *keys = &plan->index.keys;
@@ -231,6 +231,11 @@ int plan_first_frame(const Plan *plan, int part)
     return best;
 }
 
+int plan_frames_in(const Plan *plan, int part)
+{
+    return first_frame(plan, part + 1) - first_frame(plan, part);
+}
+
 static int64_t time_of(const Plan *plan, int frame)
 {
     const Times *frames = &plan->index.frames;
@@ -239,7 +244,7 @@ static int64_t time_of(const Plan *plan, int frame)
 
 Stretch plan_stretch(const Plan *plan, int part, int attempt)
 {
-    const int first = plan_first_frame(plan, part);
+    const int first = first_frame(plan, part);
     const int64_t growth = INT64_C(1) << FFMIN(attempt, 31);
     const int lead = (int)FFMAX(first - plan->chain.before * growth, 0);
     const Times *keys = &plan->index.keys;
@@ -249,7 +254,7 @@ Stretch plan_stretch(const Plan *plan, int part, int attempt)
         .lead = time_of(plan, lead),
         .lead_number = lead,
         .start = time_of(plan, first),
-        .end = time_of(plan, plan_first_frame(plan, part + 1)),
+        .end = time_of(plan, first_frame(plan, part + 1)),
         .stop = time_of(plan, plan->frames),
         .before = plan->chain.before,
         .after = plan->chain.after,

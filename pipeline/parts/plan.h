@@ -41,7 +41,7 @@ void plan_divide_among(Plan *plan, int workers, int count);
 
 // Parts count from 0 here. Each further `attempt` starts to decode earlier.
 Stretch plan_stretch(const Plan *plan, int part, int attempt);
-int plan_first_frame(const Plan *plan, int part);
+int plan_frames_in(const Plan *plan, int part);
 
 // Without its frames and their coding.
 PartRecord plan_record(const Plan *plan, int part);
