@@ -7,21 +7,24 @@
 #include <string.h>
 
 enum {
-    MOST_SLOTS = 4
+    MOST_SLOTS = 4,
+    CHUNK_GROUPS = 256,
+    YUYV_PAIRS = 0x5,
+    UYVY_PAIRS = 0xa,
 };
 
 // A packed row is groups of samples, such as RGB or YUYV. This is one place in a group.
 typedef struct Slot {
     const uint8_t *row;
     ptrdiff_t pitch;
-    ptrdiff_t step; // in samples, from one group's to the next one's
-    uint16_t fill;  // all ones for padding
+    uint16_t fill; // all ones for padding
 } Slot;
 
 typedef struct Packing {
     Slot slots[MOST_SLOTS];
     int count, groups, bytes, shift;
-    bool is_swapped, has_pairs;
+    int pairs; // a bit for each slot whose plane has two samples in a group
+    bool is_swapped;
 } Packing;
 
 bool repack_suits(enum AVPixelFormat packed, enum AVPixelFormat planar)
@@ -44,28 +47,30 @@ static Packing packing_of(const AVFrame *packed, const AVFrame *planar, int plan
         .is_swapped = (to->flags ^ from->flags) & AV_PIX_FMT_FLAG_BE,
     };
     for (int i = 0; i < MOST_SLOTS; i++)
-        packing.slots[i] = (Slot){planar->data[0], planar->linesize[0], 1, UINT16_MAX};
+        packing.slots[i] = (Slot){planar->data[0], planar->linesize[0], UINT16_MAX};
     for (int i = 0; i < to->nb_components; i++) {
         const AVComponentDescriptor *component = &to->comp[i];
         // Gray with alpha has become RGBA.
         const int source = from->comp[to->nb_components == 2 ? 3 * i : i].plane;
         const int repeats = component->plane == plane ? group_bytes[plane] / component->step : 0;
-        for (ptrdiff_t k = 0; k < repeats; k++)
-            packing.slots[(component->offset + k * component->step) / bytes] =
-                (Slot){planar->data[source] + k * bytes, planar->linesize[source], repeats, 0};
-        packing.has_pairs |= repeats > 1;
+        for (ptrdiff_t k = 0; k < repeats; k++) {
+            const ptrdiff_t slot = (component->offset + k * component->step) / bytes;
+            packing.slots[slot] =
+                (Slot){planar->data[source] + k * bytes, planar->linesize[source], 0};
+            packing.pairs |= (repeats > 1) << slot;
+        }
     }
     return packing;
 }
 
 // Inlined with constants, so that the compiler makes vector code of the usual cases.
 static av_always_inline void weave(uint8_t *restrict row, const Packing packing, int count,
-                                   int bytes, bool has_pairs)
+                                   int bytes, int pairs)
 {
     for (ptrdiff_t x = 0; x < packing.groups; x++) {
         for (int i = 0; i < count; i++) {
             const Slot slot = packing.slots[i];
-            const ptrdiff_t at = has_pairs ? x * slot.step : x;
+            const ptrdiff_t at = x << (pairs >> i & 1);
             if (bytes == 1) {
                 row[x * count + i] = (uint8_t)(slot.row[at] | slot.fill);
                 continue;
@@ -78,18 +83,38 @@ static av_always_inline void weave(uint8_t *restrict row, const Packing packing,
     }
 }
 
+// SSE2 has no shuffle for threes. So they are woven as fours, and each covers the last one's spare.
+static av_always_inline void weave_threes(uint8_t *row, Packing packing, int bytes)
+{
+    uint8_t fours[CHUNK_GROUPS * MOST_SLOTS * sizeof(uint16_t)];
+    const size_t size = (size_t)bytes;
+    for (int left = packing.groups; left > 0; left -= CHUNK_GROUPS) {
+        packing.groups = FFMIN(left, CHUNK_GROUPS);
+        weave(fours, packing, MOST_SLOTS, bytes, 0);
+        const uint8_t *four = fours;
+        for (int x = 1; x < packing.groups; x++, row += 3 * size, four += 4 * size)
+            memcpy(row, four, 4 * size);
+        memcpy(row, four, 3 * size);
+        row += 3 * size;
+        for (int i = 0; i < MOST_SLOTS; i++)
+            packing.slots[i].row += (size_t)packing.groups * size;
+    }
+}
+
 static av_always_inline void weave_samples(uint8_t *row, const Packing *packing, int bytes)
 {
-    if (packing->has_pairs)
-        weave(row, *packing, MOST_SLOTS, bytes, true);
+    if (packing->pairs == YUYV_PAIRS)
+        weave(row, *packing, MOST_SLOTS, bytes, YUYV_PAIRS);
+    else if (packing->pairs)
+        weave(row, *packing, MOST_SLOTS, bytes, UYVY_PAIRS);
     else if (packing->count == 1)
-        weave(row, *packing, 1, bytes, false);
+        weave(row, *packing, 1, bytes, 0);
     else if (packing->count == 2)
-        weave(row, *packing, 2, bytes, false);
+        weave(row, *packing, 2, bytes, 0);
     else if (packing->count == 3)
-        weave(row, *packing, 3, bytes, false);
+        weave_threes(row, *packing, bytes);
     else
-        weave(row, *packing, MOST_SLOTS, bytes, false);
+        weave(row, *packing, MOST_SLOTS, bytes, 0);
 }
 
 void repack(AVFrame *packed, const AVFrame *planar)

@@ -47,7 +47,7 @@ static void assert_same_samples(const AVFrame *a, const AVFrame *b)
     for (int i = 0; i < format->nb_components; i++) {
         const int plane = format->nb_components > 2 ? i : 0;
         for (int y = 0; y < plane_height(a, plane); y++) {
-            uint16_t rows[2][128] = {0};
+            uint16_t rows[2][320] = {0};
             for (int k = 0; k < 2; k++)
                 av_read_image_line(rows[k], (const uint8_t **)(k ? b : a)->data,
                                    (k ? b : a)->linesize, format, 0, y, i, plane_width(a, plane),
@@ -87,8 +87,8 @@ static void planes_come_back_in_every_layout_that_the_device_takes(void **state)
         const enum AVPixelFormat id = av_pix_fmt_desc_get_id(format);
         if (!format_is_uploadable(id))
             continue;
-        AVFrame *frames[] = {random_frame(id, 67, 5, PATTERN_NOISE),
-                             random_frame(id, 67, 5, PATTERN_FLAT)};
+        AVFrame *frames[] = {random_frame(id, 301, 3, PATTERN_NOISE),
+                             random_frame(id, 301, 3, PATTERN_FLAT)};
         filter_guarded(engine, frames[0], frames[1]);
         assert_same_samples(frames[0], frames[1]);
         free_frames(frames, 2);
