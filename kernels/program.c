@@ -2,7 +2,6 @@
 
 #include "binary_cache.h"
 
-#include <libavutil/avassert.h>
 #include <libavutil/mem.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -164,7 +163,6 @@ static Program **find(Device *device, const ProgramSource *source, const char *o
 static void forget(Program **place)
 {
     Program *program = *place;
-    av_assert0(program);
     *place = program->next;
     if (program->handle)
         clReleaseProgram(program->handle);
@@ -198,8 +196,11 @@ static int add(Device *device, const ProgramSource *source, const char *options,
     pthread_mutex_unlock(&device->program_lock);
     const int status = build(device, program, argument, &handle, observer);
     pthread_mutex_lock(&device->program_lock);
+    Program **place = &device->programs;
+    while (*place != program)
+        place = &(*place)->next;
     if (status < 0)
-        forget(find(device, source, options));
+        forget(place);
     else
         program->handle = handle;
     pthread_cond_broadcast(&device->program_built);
