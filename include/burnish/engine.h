@@ -186,8 +186,8 @@ void burnish_engine_switch(BurnishEngine *engine, int index, bool on);
 // NULL if there is no memory.
 char *burnish_engine_chain(const BurnishEngine *engine);
 
-// How many frames before and after its own a result depends on. Recursive filters count with the
-// frames that they take to settle, once one frame has passed them; libavfilter's are estimated.
+// How many frames before and after its own a result depends on. Once a frame has passed a
+// recursive filter, 16 more count before it, which suits a preview. libavfilter's are estimated.
 void burnish_engine_reach(const BurnishEngine *engine, int *past, int *future);
 
 // Reads and builds again the user's kernels whose files have changed, and returns how many it has

@@ -3,6 +3,7 @@
 #include "catalogue.h"
 #include "files/no_observer.h"
 #include "host_commands.h"
+#include "host_filter.h"
 
 #include <libavformat/avformat.h>
 #include <libavutil/avstring.h>
@@ -163,6 +164,17 @@ char *chain_text(const Chain *chain)
     char *result = NULL;
     av_bprint_finalize(&text, av_bprint_is_complete(&text) ? &result : NULL);
     return result;
+}
+
+void chain_reach(const Chain *chain, int *past, int *future)
+{
+    *past = *future = 0;
+    for (const Link *link = chain->links; link < chain->links + chain->count; link++) {
+        if (link->is_off)
+            continue;
+        *past += link->host ? host_filter_reach(link->host) : link->filter->past;
+        *future += link->host ? host_filter_reach(link->host) : link->filter->future;
+    }
 }
 
 int burnish_chain_check(const char *chain, const BurnishObserver *observer)

@@ -24,6 +24,9 @@ void chain_uninit(Chain *chain);
 // As burnish_engine_chain().
 char *chain_text(const Chain *chain);
 
+// The frames that its filters see before and after a result's own, without what recursions carry.
+void chain_reach(const Chain *chain, int *past, int *future);
+
 // The files that filters write. They get their names at the commit; chain_uninit() removes others.
 int chain_open_tables(Chain *chain, bool overwrite, const BurnishObserver *observer);
 int chain_commit_tables(Chain *chain);

@@ -86,7 +86,7 @@ static av_always_inline void weave(uint8_t *restrict row, const Packing packing,
 // SSE2 has no shuffle for threes. So they are woven as fours, and each covers the last one's spare.
 static av_always_inline void weave_threes(uint8_t *row, Packing packing, int bytes)
 {
-    uint8_t fours[CHUNK_GROUPS * MOST_SLOTS * sizeof(uint16_t)];
+    uint8_t fours[sizeof(uint16_t) * MOST_SLOTS * CHUNK_GROUPS];
     const size_t size = (size_t)bytes;
     for (int left = packing.groups; left > 0; left -= CHUNK_GROUPS) {
         packing.groups = FFMIN(left, CHUNK_GROUPS);

@@ -1,12 +1,11 @@
 // Looking at an engine's chain, and changing it while it runs.
-#include "chain/host_filter.h"
 #include "engine.h"
 #include "opencl/user_kernel.h"
 
 #include <libavutil/avstring.h>
 
 enum {
-    SETTLING_FRAMES = 16
+    RUN_UP_FRAMES = 16 // enough for the eye; a filter's Settling would make seeking slow
 };
 
 static bool has_link(const BurnishEngine *engine, int index)
@@ -58,17 +57,11 @@ char *burnish_engine_chain(const BurnishEngine *engine)
 
 void burnish_engine_reach(const BurnishEngine *engine, int *past, int *future)
 {
+    chain_reach(&engine->chain, past, future);
     bool recurses = false;
-    *past = *future = 0;
-    for (int i = 0; i < engine->chain.count; i++) {
-        const Link *link = &engine->chain.links[i];
-        if (link->is_off)
-            continue;
-        *past += link->host ? host_filter_reach(link->host) : link->filter->past;
-        *future += link->host ? host_filter_reach(link->host) : link->filter->future;
-        recurses |= link->recurses;
-    }
-    *past += recurses ? SETTLING_FRAMES : 0;
+    for (int i = 0; i < engine->chain.count; i++)
+        recurses |= engine->chain.links[i].recurses && !engine->chain.links[i].is_off;
+    *past += recurses ? RUN_UP_FRAMES : 0;
 }
 
 int burnish_engine_reload(BurnishEngine *engine)

@@ -1,7 +1,6 @@
 #include "chain_traits.h"
 
 #include "chain/chain.h"
-#include "chain/host_filter.h"
 #include "opencl/user_kernel.h"
 
 #include <libavutil/avstring.h>
@@ -87,8 +86,6 @@ static void study_link(ChainTraits *traits, const Link *link, Digester *settings
         digester_add_file(settings, option->value);
         counts |= study_option(traits, link, option);
     }
-    traits->before += link->host ? host_filter_reach(link->host) : link->filter->past;
-    traits->after += link->host ? host_filter_reach(link->host) : link->filter->future;
     traits->has_host_filter |= link->host != NULL;
     traits->counts_frames |= counts;
     if (counts && traits->deinterlaces)
@@ -121,6 +118,8 @@ int chain_traits_find(ChainTraits *traits, const char *chain, Digester *settings
         study_link(traits, link, settings);
         settling = FFMAX(settling, link->filter ? settling_frames(link) : 0);
     }
+    if (status >= 0)
+        chain_reach(&parsed, &traits->before, &traits->after);
     traits->before += settling;
     chain_uninit(&parsed);
     return status;
