@@ -1,7 +1,6 @@
 // One input in parts on one machine: workers take the next part until none is left.
 #include "convert.h"
 #include "files/observers.h"
-#include "output/sink.h"
 #include "parts/crew.h"
 #include "parts/join.h"
 #include "parts/part.h"
@@ -169,23 +168,6 @@ static int make_parts(Jobs *jobs)
     return jobs->failure;
 }
 
-// So that what the output would refuse is not found out after all the work.
-static int try_output(const BurnishConvertParams *params)
-{
-    BurnishInputParams input = params->input;
-    const BurnishObserver *observer = &params->engine.observer;
-    Demuxer demuxer;
-    int status = demuxer_open(&demuxer, &input, interrupt_of(&input), observer);
-    if (status >= 0) {
-        Sink sink;
-        status = sink_open(&sink, &params->output, (const char *[]){input.path, NULL}, &demuxer,
-                           observer);
-        sink_close(&sink, AVERROR_EXIT);
-    }
-    demuxer_close(&demuxer);
-    return status;
-}
-
 static int run(Jobs *jobs)
 {
     const BurnishConvertParams *params = &jobs->plan.params;
@@ -193,9 +175,7 @@ static int run(Jobs *jobs)
         plan_divide_among(&jobs->plan, params->jobs, 0);
         return make_parts(jobs);
     }
-    int status = try_output(params);
-    if (status >= 0)
-        status = part_folder_open(&jobs->folder, &jobs->plan, params->jobs);
+    int status = part_folder_open(&jobs->folder, &jobs->plan, params->jobs);
     if (status >= 0)
         status = make_parts(jobs);
     if (status >= 0)
@@ -237,7 +217,7 @@ int convert_in_jobs(const BurnishConvertParams *params)
         status = run(&jobs);
     dismiss(&jobs);
     if (status >= 0 && !is_cut)
-        status = convert_clip(params);
+        status = convert_clip(&shared);
     av_free(jobs.crew);
     plan_free(&jobs.plan);
     unrepeater_uninit(&once);

@@ -73,50 +73,62 @@ static int interleave(Demuxer *input, Splice *splice, Sink *sink)
     return status == AVERROR_EOF ? copy_video_before(splice, sink, INT64_MAX) : status;
 }
 
-static int write_output(const BurnishJoinParams *params, Demuxer *input, Splice *splice)
+static int protect_parts(const BurnishJoinParams *params, const PartSet *set)
 {
-    const PartRecord *record = &splice->set->parts[0].record;
-    if (record->frame_limit == splice->count)
-        input->end_us = FFMIN(input->end_us, splice_end_us(splice));
     FileList parts = {0};
     int status = 0;
-    for (int i = 0; i < splice->set->count && status >= 0; i++)
-        status = file_list_add(&parts, av_strdup(splice->set->parts[i].path), &params->observer);
+    for (int i = 0; i < set->count && status >= 0; i++)
+        status = file_list_add(&parts, av_strdup(set->parts[i].path), &params->observer);
     if (status >= 0)
         status = check_outputs(&(FileList){&(char *){(char *)params->output.path}, 1}, &parts, true,
                                &params->observer);
     file_list_free(&parts);
-    if (status < 0)
-        return status;
+    return status;
+}
+
+static int copy_parts(PartSet *set, Demuxer *input, Sink *sink)
+{
+    const PartRecord *record = &set->parts[0].record;
+    Splice splice;
+    int status = splice_open(&splice, set, sink->observer);
+    if (status >= 0 && record->frame_limit == splice.count)
+        input->end_us = FFMIN(input->end_us, splice_end_us(&splice));
+    if (status >= 0)
+        status = sink_start_copy(sink, splice.file->streams[0], record);
+    if (status >= 0)
+        status = interleave(input, &splice, sink);
+    splice_close(&splice);
+    return status;
+}
+
+// The output is opened first, since checking the input takes a pass over all of it.
+static int write_output(const BurnishJoinParams *params, PartSet *set, Demuxer *input,
+                        bool checks_input)
+{
     Sink sink;
-    status = sink_open(&sink, &params->output, (const char *[]){params->input.path, NULL}, input,
-                       &params->observer);
+    int status = sink_open(&sink, &params->output, (const char *[]){params->input.path, NULL},
+                           input, &params->observer);
+    if (status >= 0 && checks_input)
+        status = check_input(params, &set->parts[0]);
     if (status >= 0)
-        status = sink_start_copy(&sink, splice->file->streams[0], record);
-    if (status >= 0)
-        status = interleave(input, splice, &sink);
+        status = copy_parts(set, input, &sink);
     return sink_close(&sink, status);
 }
 
 int join_parts(const BurnishJoinParams *params, bool checks_input)
 {
-    const BurnishObserver *observer = &params->observer;
     PartSet set;
-    Splice splice = {0};
-    int status = part_set_read(&set, params->parts, observer);
-    if (status >= 0 && checks_input)
-        status = check_input(params, &set.parts[0]);
+    int status = part_set_read(&set, params->parts, &params->observer);
     if (status >= 0)
-        status = splice_open(&splice, &set, observer);
+        status = protect_parts(params, &set);
     if (status >= 0) {
         BurnishInputParams input = input_for(params, &set.parts[0].record);
         Demuxer demuxer;
-        status = demuxer_open(&demuxer, &input, interrupt_of(&input), observer);
+        status = demuxer_open(&demuxer, &input, interrupt_of(&input), &params->observer);
         if (status >= 0)
-            status = write_output(params, &demuxer, &splice);
+            status = write_output(params, &set, &demuxer, checks_input);
         demuxer_close(&demuxer);
     }
-    splice_close(&splice);
     part_set_free(&set);
     return status;
 }

@@ -4,6 +4,7 @@
 #include "files/observers.h"
 #include "output/container.h"
 #include "output/output_folder.h"
+#include "output/sink.h"
 #include "reader/reader.h"
 
 #include <libavutil/avstring.h>
@@ -134,6 +135,24 @@ static int open_input(Plan *plan)
     return 0;
 }
 
+// So that what the output would refuse is not found out after the input has been read.
+static int try_output(Plan *plan)
+{
+    const BurnishConvertParams *params = &plan->params;
+    const BurnishObserver *observer = &params->engine.observer;
+    Sink sink;
+    PartRecord record = {0};
+    plan->input.observer = observer; // which hears of the streams that will be lost
+    const int status =
+        params->parts
+            ? sink_open_part(&sink, &params->output, &plan->input, &record, observer)
+            : sink_open(&sink, &params->output, (const char *[]){params->input.path, NULL},
+                        &plan->input, observer);
+    sink_close(&sink, AVERROR_EXIT);
+    plan->input.observer = &plan->quiet;
+    return status;
+}
+
 int plan_begin(Plan *plan, const BurnishConvertParams *params)
 {
     *plan = (Plan){.params = *params};
@@ -141,7 +160,9 @@ int plan_begin(Plan *plan, const BurnishConvertParams *params)
     int status = study_settings(plan);
     if (status >= 0 && !*plan->obstacle)
         status = study_output(plan);
-    return status < 0 || *plan->obstacle ? status : open_input(plan);
+    if (status >= 0 && !*plan->obstacle)
+        status = open_input(plan);
+    return status < 0 || *plan->obstacle || plan->is_discarded ? status : try_output(plan);
 }
 
 typedef struct Study {

@@ -28,7 +28,8 @@ typedef struct Plan {
     int cut_slack; // how far a cut may move to save decoding
 } Plan;
 
-// The first reads a header, and the second all packets. Needs plan_free() whatever they return.
+// The first reads a header and tries the output, and the second reads all packets. Needs
+// plan_free() whatever they return.
 int plan_begin(Plan *plan, const BurnishConvertParams *params);
 int plan_complete(Plan *plan);
 void plan_free(Plan *plan);

@@ -204,6 +204,33 @@ def test_wrong_parts_are_refused_by_name():
         refused(f"{join} odd.mkv", 1, "odd.mkv")
 
 
+def test_a_part_by_another_version_is_refused():
+    ffmpeg(f"{MOVING} -frames:v 3 in.mp4")
+    names = make_parts(f"in.mp4 {LOSSLESS}", 3)
+    version = burnish("--version").stdout.split()[1].rstrip(b",")
+    program = Path(BURNISH)
+    os.mkdir("other")
+    for path in [program, *program.parent.glob("libburnish.so.*")]:
+        copy = Path(shutil.copy(path, "other"))
+        copy.write_bytes(path.read_bytes().replace(version + b"\0", b"9" + version[1:] + b"\0"))
+    other = f"other/burnish convert in.mp4 {LOSSLESS} --part 2/3 -o part2.mkv -y"
+    subprocess.run(other.split(), check=True)
+    shutil.rmtree("other")
+    refused(f"join in.mp4 {names} -o out.mkv", 1, "part2.mkv does not belong", "another version")
+
+
+def test_the_output_is_tried_before_the_input_is_read():
+    """Each input has a fault that only a pass over its packets would find."""
+    ffmpeg(f"{MOVING} -frames:v 2 in.mp4")
+    ffmpeg("-i in.mp4 -c copy in.h264")
+    names = make_parts(f"in.mp4 {LOSSLESS}", 2)
+    Path("out.mkv").touch()
+    for job in ("convert in.h264 --jobs 2", "convert in.h264 --part 1/2", f"join in.h264 {names}"):
+        for output, cause in [("out.mkv", "exists"), ("nowhere/out.mkv", "No such file")]:
+            said = burnish(f"{job} -o {output}", 1).said
+            assert cause in said and len(said.splitlines()) == 1
+
+
 def test_what_cannot_be_cut_runs_as_one_job():
     ffmpeg(f"{MOVING} -t 1 in.mp4")
     ffmpeg("-i in.mp4 -c copy in.h264")
