@@ -134,14 +134,14 @@ static int prepare_local(OutputFile *file, const char *const protected_paths[])
     const bool exists = stat(file->name, &existing) == 0;
     if (!exists && errno == ENAMETOOLONG)
         return output_file_failed(file, AVERROR(errno));
-    if (exists && !S_ISREG(existing.st_mode) && !S_ISBLK(existing.st_mode)) {
-        file->url = av_asprintf("file:%s", file->name);
-        return 0;
-    }
-    int status = exists ? check_replaceable(file, &existing, protected_paths) : 0;
+    // A link to nothing would be found in the way only at the end.
+    if (!exists && !file->overwrite && lstat(file->name, &existing) == 0)
+        return refuse_existing(file->name, file->observer);
+    const bool holds_data = exists && (S_ISREG(existing.st_mode) || S_ISBLK(existing.st_mode));
+    int status = holds_data ? check_replaceable(file, &existing, protected_paths) : 0;
     if (status < 0)
         return status;
-    if (exists && S_ISBLK(existing.st_mode)) {
+    if (exists && !S_ISREG(existing.st_mode)) {
         file->url = av_asprintf("file:%s", file->name);
         return 0;
     }
@@ -237,7 +237,10 @@ int output_file_commit(OutputFile *file)
 
 void output_file_abandon(OutputFile *file, bool keep)
 {
-    flush_and_close(file);
+    if (keep)
+        flush_and_close(file);
+    else
+        avio_closep(&file->io);
     if (file->partial && keep)
         report_warning(file->observer, "what was done so far is in %s", file->partial);
     else if (file->partial)

@@ -18,6 +18,7 @@ INJECT = Path(BURNISH).parent / "tests/inject"
         ("opencl-copying", "gray.nut out.y4m out.y4m", 50),
         ("opencl-copying", "stills out/ out/a.jpg", 40),
         ("write", "in.mkv out.mp4 out.mp4", 4),
+        ("write", "gray.nut out.nut out.nut 2", 9),
         ("write", "in.mkv out.y4m out.y4m", 3),
         ("write", "in.mkv out/%d.png out/2.png", 9),
         ("write", "stills out/ out/a.jpg", 6),

@@ -83,9 +83,10 @@ def test_a_failed_build_keeps_the_old_output(clip, tmp_path_factory):
 
 
 def test_a_file_is_replaced_only_with_y_and_stays_private(clip):
+    Path("out.mp4").symlink_to("real.mp4")
+    refused(f"convert {clip} -o out.mp4", 1, "exists", "-y")
     Path("real.mp4").write_text("precious")
     Path("real.mp4").chmod(0o600)
-    Path("out.mp4").symlink_to("real.mp4")
     Path("real.partial.mp4").write_text("earlier work")
     refused(f"convert {clip} -o out.mp4", 1, "exists", "-y")
     burnish(f"convert {clip} -o out.mp4 -y")
@@ -171,6 +172,19 @@ def test_an_interrupt_ends_the_wait_for_a_stalled_writer(source):
             time.sleep(0.02)
         job.send_signal(signal.SIGINT)
         assert job.wait(60) == 130
+
+
+@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
+def test_a_second_interrupt_ends_a_job_that_cannot_finish(sent):
+    ffmpeg(f"{PICTURE} -s 640x480 -frames:v 1 in.y4m")
+    with subprocess.Popen(command("convert in.y4m -o -"), stdout=subprocess.PIPE) as job:
+        job.stdout.read(1000)  # it is now inside a frame that the pipe has no room for
+        for _ in range(600):
+            job.send_signal(sent)
+            time.sleep(0.1)
+            if job.poll() is not None:
+                break
+        assert job.poll() == -sent
 
 
 def test_a_kill_keeps_the_old_output():
