@@ -112,6 +112,8 @@ static void read_part(PhotoTags *tags, const PhotoPart *part)
         break;
     case MKTAG('e', 'X', 'I', 'f'):
     case MKTAG('E', 'X', 'I', 'F'):
+        // Some programs keep JPEG's label before it.
+        keep_first(&tags->exif, photo_part_after(part, JPEG_EXIF_LABEL, sizeof JPEG_EXIF_LABEL));
         keep_first(&tags->exif, part->content);
         break;
     case MKTAG('i', 'T', 'X', 't'):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from photographs import EXIF, MAKE, ORIENTATION, TAKEN, photograph, save_photograph
+from photographs import EXIF, MAKE, ORIENTATION, TAKEN, camera_record, photograph, save_photograph
 from PIL import Image, ImageCms, ImageOps, PngImagePlugin
 from tools import PICTURE, burnish, ffmpeg, frames, pixels, refused, streams, times
 
@@ -38,6 +38,14 @@ def test_a_photograph_keeps_its_records(source, target):
     assert (exif[MAKE], exif.get_ifd(EXIF)[TAKEN]) == ("Cam", "2001:02:03 04:05:06")
     assert result.info["icc_profile"] == profile and result.size == (48, 64)
     assert float(result.info["dpi"][0]) == pytest.approx(600, abs=0.1)
+
+
+def test_a_webp_record_may_have_the_label_of_a_jpeg():
+    photograph().save("in.webp", exif=b"Exif\0\0" + camera_record(6))  # Pillow takes one off
+    assert b"Exif\0\0MM" in Path("in.webp").read_bytes()
+    burnish("convert in.webp -o out.png")
+    result = Image.open("out.png")
+    assert result.size == (48, 64) and result.getexif()[MAKE] == "Cam"
 
 
 @pytest.mark.parametrize("target", ["jpg", "tif"])
