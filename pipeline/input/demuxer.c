@@ -205,7 +205,7 @@ static int settle_rate(Demuxer *demuxer, const BurnishInputParams *params)
         return 0;
     }
     const bool has_no_clock =
-        demuxer->pictures.count || av_match_name(format->iformat->name, "mpjpeg") ||
+        demuxer->pictures.count || demuxer_is_format(demuxer, "mpjpeg") ||
         (format->iformat->priv_class && av_opt_find(format->priv_data, "framerate", NULL, 0, 0));
     demuxer->counts_frames = params->frame_rate.num;
     if (demuxer->counts_frames && !has_no_clock)
@@ -270,11 +270,18 @@ static void seek_near_start(Demuxer *demuxer)
     }
     const int64_t lead = demuxer->has_subtitles ? SUBTITLE_LEAD_US : SOUND_LEAD_US;
     if (demuxer->skipped_us <= lead || !format->pb || !format->pb->seekable ||
-        !av_match_name(format->iformat->name, "mov,matroska,avi,nut,mxf,dv,yuv4mpegpipe"))
+        !demuxer_is_format(demuxer, "mov,matroska,avi,nut,mxf,dv,yuv4mpegpipe"))
         return;
     const int64_t target =
         av_rescale_q(-demuxer->shift_us - lead, AV_TIME_BASE_Q, demuxer->video->time_base);
-    av_seek_frame(format, demuxer->video->index, target, AVSEEK_FLAG_BACKWARD);
+    AVStream *video = demuxer->video;
+    av_seek_frame(format, video->index, target, AVSEEK_FLAG_BACKWARD);
+    // A picture that is refreshed bit by bit may need the group before, too. Matroska has its index
+    // only after a seek.
+    const AVIndexEntry *key =
+        avformat_index_get_entry_from_timestamp(video, target, AVSEEK_FLAG_BACKWARD);
+    if (key)
+        av_seek_frame(format, video->index, av_sat_sub64(key->timestamp, 1), AVSEEK_FLAG_BACKWARD);
 }
 
 static int ask_caller(void *opaque)
@@ -344,6 +351,12 @@ void demuxer_close(Demuxer *demuxer)
     file_list_free(&demuxer->pictures);
     av_freep(&demuxer->streams);
     av_freep(&demuxer->name);
+}
+
+// A format may have several names, such as "matroska,webm".
+bool demuxer_is_format(const Demuxer *demuxer, const char *names)
+{
+    return av_match_list(demuxer->format->iformat->name, names, ',') > 0;
 }
 
 bool demuxer_is_seekable(const Demuxer *demuxer)

@@ -59,6 +59,9 @@ int demuxer_read(Demuxer *demuxer, AVPacket *packet);
 int demuxer_read_stream(Demuxer *demuxer, AVPacket *packet);
 void demuxer_settle_packet(Demuxer *demuxer, AVPacket *packet);
 
+// Whether its format is among `names`, which have commas between them.
+bool demuxer_is_format(const Demuxer *demuxer, const char *names);
+
 bool demuxer_is_cancelled(const Demuxer *demuxer);
 bool demuxer_is_seekable(const Demuxer *demuxer);
 bool demuxer_is_intra_only(const Demuxer *demuxer);

@@ -2,7 +2,6 @@
 
 #include "files/sequence.h"
 
-#include <libavutil/avstring.h>
 #include <libavutil/common.h>
 
 enum {
@@ -37,9 +36,9 @@ static int note_end(Demuxer *demuxer)
 {
     const AVFormatContext *format = demuxer->format;
     int64_t promised = 0;
-    if (av_match_name(format->iformat->name, "avi"))
+    if (demuxer_is_format(demuxer, "avi"))
         promised = to_microseconds(demuxer->video->nb_frames, demuxer->video->time_base);
-    else if (av_match_name(format->iformat->name, "mov,matroska,flv,mxf,asf") &&
+    else if (demuxer_is_format(demuxer, "mov,matroska,flv,mxf,asf") &&
              format->duration_estimation_method == AVFMT_DURATION_FROM_STREAM &&
              !demuxer->has_subtitles)
         promised = to_microseconds(format->duration, AV_TIME_BASE_Q);
@@ -49,10 +48,10 @@ static int note_end(Demuxer *demuxer)
         FFMAX(demuxer->longest_step_us, to_microseconds(1, av_inv_q(demuxer->frame_rate)));
     const int trailing = av_clip(demuxer->video->codecpar->video_delay, 0, MOST_REORDERED) + 1;
     // QuickTime's last frame may last for any time, and its demuxer does tell of a cut.
-    const bool may_be_whole = av_match_name(format->iformat->name, "mov") && !demuxer->damaged;
+    const bool may_be_whole = demuxer_is_format(demuxer, "mov") && !demuxer->damaged;
     if ((missing - DURATION_SLACK_US) / trailing > step && !may_be_whole)
         demuxer->missing_us = missing;
-    if (av_match_name(format->iformat->name, "yuv4mpegpipe,dv") && demuxer->last_video_end)
+    if (demuxer_is_format(demuxer, "yuv4mpegpipe,dv") && demuxer->last_video_end)
         demuxer->damaged += avio_tell(format->pb) != demuxer->last_video_end;
     return AVERROR_EOF;
 }

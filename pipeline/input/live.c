@@ -76,7 +76,7 @@ int live_start(Demuxer *demuxer, const BurnishInputParams *params)
         return report_error(demuxer->observer, AVERROR(EINVAL),
                             "--mic goes with a camera or a live stream, and %s is neither",
                             demuxer->name);
-    if (av_match_name(demuxer->format->iformat->name, "rtsp,rtp,sdp"))
+    if (demuxer_is_format(demuxer, "rtsp,rtp,sdp"))
         live_time_first_frame(demuxer);
     return params->microphone ? add_microphone(demuxer, params->microphone) : 0;
 }

@@ -2,8 +2,6 @@
 
 #include "cut.h"
 
-#include <libavutil/avstring.h>
-
 enum {
     FIRST_MARGIN_US = AV_TIME_BASE / 2,
     MOST_REORDERED = 16
@@ -26,7 +24,7 @@ static int read_to_key_frame(Demuxer *demuxer, int64_t time_us, PacketQueue *fir
     bool found = false;
     // In a program stream the remnant of a frame takes the first stated time, and small frames
     // count on from it until the next.
-    int doubtful_times = av_match_name(demuxer->format->iformat->name, "mpeg") ? 2 : 0;
+    int doubtful_times = demuxer_is_format(demuxer, "mpeg") ? 2 : 0;
     while (status >= 0 && !found && (status = demuxer_read(demuxer, packet)) >= 0) {
         const bool is_video = packet->stream_index == demuxer->video->index;
         doubtful_times -= is_video && packet->pos >= 0;

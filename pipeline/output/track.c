@@ -28,8 +28,7 @@ static AVStream *add_copy(AVFormatContext *output, const AVStream *input)
 static void keep_own_padding(AVCodecParameters *codec, const Demuxer *input)
 {
     const bool is_opus = codec->codec_id == AV_CODEC_ID_OPUS && codec->extradata_size >= 12;
-    if (codec->codec_type == AVMEDIA_TYPE_AUDIO &&
-        av_match_name("mov", input->format->iformat->name) &&
+    if (codec->codec_type == AVMEDIA_TYPE_AUDIO && demuxer_is_format(input, "mov") &&
         av_rescale(codec->initial_padding, AV_TIME_BASE, codec->sample_rate) > LONGEST_RUN_UP_US)
         codec->initial_padding = is_opus ? AV_RL16(codec->extradata + 10) : 0;
 }

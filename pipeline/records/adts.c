@@ -24,7 +24,7 @@ int adts_wrap(AVPacket *packet, uint32_t settings)
     const uint32_t size = (uint32_t)packet->size;
     const uint32_t variable_rate = 0x7ff;
     memmove(packet->data + HEADER_BYTES, packet->data, size - HEADER_BYTES);
-    AV_WB32(packet->data + 3, size << 21 | variable_rate << 10);
+    AV_WB32(packet->data + 3, size << 13 | variable_rate << 2);
     AV_WB32(packet->data, settings | NO_CHECKSUM | size >> 11);
     return 0;
 }

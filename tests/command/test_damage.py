@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from photographs import save_photograph
-from tools import PICTURE, TONE, burnish, command, ffmpeg, frames
+from tools import PICTURE, TONE, burnish, command, ffmpeg, frames, packets
 
 CORRUPTIONS = int(os.environ.get("BURNISH_CORRUPTIONS", "28"))
 SMALL = "-f lavfi -i testsrc2=s=64x48:r=25:d=1"
@@ -36,6 +36,12 @@ def test_a_cut_off_file_gives_what_it_has(name):
     assert count >= len(frames(name))
     assert "error: " in burnish(f"convert {name} --strict -o strict.mkv", 1).said
     assert not Path("strict.mkv").exists()
+
+
+def test_matroska_that_is_cut_off_tells_how_much_is_missing():
+    ffmpeg("-f lavfi -i color=s=64x48:r=25:d=4 -c:v ffv1 in.mkv")
+    os.truncate("in.mkv", int(packets("in.mkv", "v")[50]["pos"]))
+    assert "ends 2.0 s early" in burnish("convert in.mkv -f null -o -").said
 
 
 @pytest.mark.parametrize(

@@ -107,6 +107,20 @@ def test_what_an_edit_list_hides_stays_hidden(sound, output):
     assert beep_times(output) == pytest.approx([0.4, 1.4], abs=0.003)
 
 
+@pytest.mark.parametrize("name", ["in.mkv", "in.mp4"])
+def test_a_late_cut_does_not_read_what_comes_before(name):
+    ffmpeg(f"{video(20)} -g 25 -preset ultrafast {name}")
+    burnish(f"convert {name} -ss 19 -f null -o - --trace trace.json")
+    assert 25 <= Path("trace.json").read_text().count('"name":"read"') < 200
+
+
+def test_a_cut_finds_a_picture_that_takes_seconds_to_refresh():
+    refresh = "-c:v libx264 -preset ultrafast -x264-params intra-refresh=1:keyint=100"
+    ffmpeg(f"{video(7)} -s 1600x16 {refresh} in.mkv")
+    burnish(f"convert in.mkv -ss 6.2 {EXACT} -o out.mkv")
+    assert pixels("out.mkv") == pixels("in.mkv", "trim=start_frame=155")
+
+
 def test_a_cut_past_the_end_is_refused(clip):
     refused(f"convert {clip} -ss 5 -o out.mp4", 1, "no frame", "-ss")
 
@@ -196,6 +210,10 @@ def test_broadcast_sound_that_changes_its_rate_stays_in_sync():
     burnish("convert in.ts -o out.mp4")
     assert streams("out.mp4", "audio")[0]["sample_rate"] == "48000"
     assert beep_times("out.mp4") == pytest.approx(range(6), abs=0.1)
+    burnish("convert in.ts -o out.nut -c:v ffv1")  # it keeps each packet's header
+    ffmpeg("-i out.nut -map 0:a -c copy -f data out.aac")
+    sizes = [[packet["size"] for packet in packets(name, "a")] for name in ("out.nut", "out.aac")]
+    assert sizes[0] == sizes[1]
 
 
 @pytest.mark.parametrize("target", ["mov", "avi"])
