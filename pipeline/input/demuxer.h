@@ -51,6 +51,9 @@ int demuxer_open(Demuxer *demuxer, const BurnishInputParams *params, AVIOInterru
                  const BurnishObserver *observer);
 void demuxer_close(Demuxer *demuxer);
 
+// A step of opening, once the streams are known.
+int demuxer_settle_clock(Demuxer *demuxer, const BurnishInputParams *params);
+
 // The packet has its time_base set. Damage is counted and passed over. Packets from before the
 // start of a cut may come too, with negative times.
 int demuxer_read(Demuxer *demuxer, AVPacket *packet);

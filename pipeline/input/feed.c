@@ -198,13 +198,10 @@ int feed_read(Feed *feed, AVPacket *packet)
     pthread_mutex_lock(&feed->lock);
     while (!feed->packets.count && !feed->end && !feed->stopping)
         pthread_cond_wait(&feed->changed, &feed->lock);
-    AVPacket *next = packet_queue_take(&feed->packets);
-    const int status = next ? 0 : feed->end;
-    feed->frames -= next && is_frame(feed, next);
+    const bool found = packet_queue_take_into(&feed->packets, packet);
+    const int status = found ? 0 : feed->end;
+    feed->frames -= found && is_frame(feed, packet);
     unlock_changed(feed);
-    if (next)
-        av_packet_move_ref(packet, next);
-    av_packet_free(&next);
     return feed->stopping ? AVERROR_EXIT : status;
 }
 

@@ -167,12 +167,9 @@ static bool take_sound(Demuxer *demuxer, AVPacket *packet)
 
 static int read_next(Demuxer *demuxer, AVPacket *packet)
 {
-    AVPacket *early = packet_queue_take(&demuxer->live.early);
-    if (!early)
-        return demuxer->live.loss ? AVERROR_EOF : read_once(demuxer, packet);
-    av_packet_move_ref(packet, early);
-    av_packet_free(&early);
-    return 0;
+    if (packet_queue_take_into(&demuxer->live.early, packet))
+        return 0;
+    return demuxer->live.loss ? AVERROR_EOF : read_once(demuxer, packet);
 }
 
 int live_read(Demuxer *demuxer, AVPacket *packet)

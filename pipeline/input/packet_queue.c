@@ -37,6 +37,16 @@ AVPacket *packet_queue_take(PacketQueue *queue)
     return packet;
 }
 
+bool packet_queue_take_into(PacketQueue *queue, AVPacket *packet)
+{
+    AVPacket *first = packet_queue_take(queue);
+    if (!first)
+        return false;
+    av_packet_move_ref(packet, first);
+    av_packet_free(&first);
+    return true;
+}
+
 void packet_queue_drop(PacketQueue *queue, int count)
 {
     for (int i = 0; i < count; i++)

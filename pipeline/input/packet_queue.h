@@ -6,6 +6,7 @@
 
 #include <libavcodec/packet.h>
 #include <libavutil/fifo.h>
+#include <stdbool.h>
 
 // Zeroed is empty.
 typedef struct PacketQueue {
@@ -20,6 +21,9 @@ int packet_queue_add(PacketQueue *queue, const AVPacket *packet, const BurnishOb
 // Both give NULL if it is empty. The caller frees what it takes.
 const AVPacket *packet_queue_first(const PacketQueue *queue);
 AVPacket *packet_queue_take(PacketQueue *queue);
+
+// The same into a blank packet; false if it is empty.
+bool packet_queue_take_into(PacketQueue *queue, AVPacket *packet);
 
 void packet_queue_drop(PacketQueue *queue, int count);
 void packet_queue_free(PacketQueue *queue);

@@ -5,14 +5,10 @@
 static int read_to_key(Demuxer *demuxer, int64_t key, PacketQueue *first, AVPacket *packet)
 {
     for (;;) {
-        AVPacket *held = packet_queue_take(first);
         av_packet_unref(packet);
         int status = 0;
-        if (held)
-            av_packet_move_ref(packet, held);
-        else
+        if (!packet_queue_take_into(first, packet))
             status = demuxer_is_cancelled(demuxer) ? AVERROR_EXIT : demuxer_read(demuxer, packet);
-        av_packet_free(&held);
         if (status < 0)
             return status == AVERROR_EOF ? STRETCH_TOO_LATE : status;
         if (packet->stream_index != demuxer->video->index)

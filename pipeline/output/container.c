@@ -46,6 +46,11 @@ bool container_is_quicktime(const AVOutputFormat *container)
     return av_match_name(container->name, "mp4,mov,ipod,3gp,3g2");
 }
 
+bool container_holds_parts(const AVOutputFormat *container)
+{
+    return av_match_name(container->name, "matroska,webm,mp4,mov,ipod,nut,mpegts,avi");
+}
+
 static bool container_holds(const AVOutputFormat *container, enum AVCodecID codec)
 {
     // These two answer for their default codecs only.

@@ -12,6 +12,9 @@ int container_choose(const AVOutputFormat **container, const BurnishOutputParams
 bool container_is_picture(const AVOutputFormat *container);
 bool container_is_quicktime(const AVOutputFormat *container);
 
+// Whether a job that writes it can be cut into parts.
+bool container_holds_parts(const AVOutputFormat *container);
+
 // Whether it holds such a stream as it is.
 bool container_takes(const AVOutputFormat *container, const AVCodecParameters *stream);
 

@@ -1,6 +1,7 @@
 #include "encoder.h"
 
 #include "container.h"
+#include "encoded_shape.h"
 #include "encoder_choice.h"
 #include "ffmpeg_compat.h"
 #include "layout.h"

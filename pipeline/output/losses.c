@@ -1,7 +1,7 @@
 #include "losses.h"
 
 #include "container.h"
-#include "encoder_choice.h"
+#include "encoded_shape.h"
 #include "ffmpeg_compat.h"
 #include "layout.h"
 #include "records/photo_tags.h"

@@ -17,11 +17,6 @@ enum {
     MOST_BYTES = 1 << 30,
 };
 
-bool container_holds_parts(const AVOutputFormat *container)
-{
-    return av_match_name(container->name, "matroska,webm,mp4,mov,ipod,nut,mpegts,avi");
-}
-
 int part_record_add(PartRecord *record, const AVPacket *packet)
 {
     const PartFrame frame = {packet->pts, packet->duration, packet->flags & AV_PKT_FLAG_KEY};

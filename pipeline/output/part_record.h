@@ -40,8 +40,6 @@ typedef struct PartRecord {
     Digest video;        // of those
 } PartRecord;
 
-bool container_holds_parts(const AVOutputFormat *container);
-
 // These three report nothing.
 int part_record_add(PartRecord *record, const AVPacket *packet);
 int part_record_describe(PartRecord *record, const AVFormatContext *output, const AVFrame *first);

@@ -1,7 +1,7 @@
 #include "recording.h"
 
 #include "container.h"
-#include "encoder_choice.h"
+#include "encoded_shape.h"
 
 #include <inttypes.h>
 #include <libavutil/avstring.h>
