@@ -1,12 +1,16 @@
 #include "cut.h"
 
 #include <libavutil/intreadwrite.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum {
     MAX_HELD_BYTES = 64 << 20,
     SOUND_RUN_UP_US = AV_TIME_BASE / 10,
     LONGEST_PACKET_US = AV_TIME_BASE,
     SKIP_SAMPLES_BYTES = 10,
+    SIGNATURE_WITHIN_BYTES = 1024,
+    FIRST_CORRECT_X264 = 151,
 };
 
 int64_t packet_start_us(const AVPacket *packet)
@@ -25,17 +29,32 @@ int64_t packet_latest_end_us(const AVPacket *packet)
     return packet_end_us(packet) + (packet->duration > 0 ? 0 : LONGEST_PACKET_US);
 }
 
-bool has_lasting_effect(const AVPacket *packet)
+// Early x264 broke the standard in 4:4:4 and lossless video. Decoders allow for that once they have
+// seen its signature, which only the first packet has.
+static bool is_signed_by_early_x264(const AVPacket *packet)
 {
-    return av_packet_get_side_data(packet, AV_PKT_DATA_PALETTE, NULL) ||
-           av_packet_get_side_data(packet, AV_PKT_DATA_NEW_EXTRADATA, NULL);
+    static const char label[] = "x264 - core ";
+    const size_t length = sizeof label - 1;
+    const size_t head = (size_t)FFMIN(packet->size, SIGNATURE_WITHIN_BYTES);
+    for (size_t at = 0; at + length < head; at++)
+        if (!memcmp(packet->data + at, label, length))
+            return strtol((const char *)packet->data + at + length, NULL, 10) < FIRST_CORRECT_X264;
+    return false;
 }
 
-int approach_add(Approach *approach, const AVPacket *packet, const BurnishObserver *observer)
+bool has_lasting_effect(const Demuxer *demuxer, const AVPacket *packet)
+{
+    return av_packet_get_side_data(packet, AV_PKT_DATA_PALETTE, NULL) ||
+           av_packet_get_side_data(packet, AV_PKT_DATA_NEW_EXTRADATA, NULL) ||
+           (demuxer_may_need_first_packet(demuxer) && is_signed_by_early_x264(packet));
+}
+
+int approach_add(Approach *approach, const Demuxer *demuxer, const AVPacket *packet)
 {
     approach->arrived = !packet || packet_start_us(packet) == INT64_MIN ||
                         packet_start_us(packet) >= approach->target_us ||
-                        has_lasting_effect(packet) || approach->packets.bytes > MAX_HELD_BYTES;
+                        has_lasting_effect(demuxer, packet) ||
+                        approach->packets.bytes > MAX_HELD_BYTES;
     if (!packet)
         return 0;
     // The group before the last key frame stays: an open group of pictures leans on it.
@@ -43,7 +62,7 @@ int approach_add(Approach *approach, const AVPacket *packet, const BurnishObserv
         packet_queue_drop(&approach->packets, approach->before_last_key);
         approach->before_last_key = approach->packets.count;
     }
-    return packet_queue_add(&approach->packets, packet, observer);
+    return packet_queue_add(&approach->packets, packet, demuxer->observer);
 }
 
 AVPacket *approach_take(Approach *approach)

@@ -20,13 +20,13 @@ typedef struct Approach {
 } Approach;
 
 // NULL is the input's end.
-int approach_add(Approach *approach, const AVPacket *packet, const BurnishObserver *observer);
+int approach_add(Approach *approach, const Demuxer *demuxer, const AVPacket *packet);
 
 // The next packet to decode, which the caller frees; NULL if there is none yet.
 AVPacket *approach_take(Approach *approach);
 
 // A decoder that misses this packet cannot decode later ones, key frames included.
-bool has_lasting_effect(const AVPacket *packet);
+bool has_lasting_effect(const Demuxer *demuxer, const AVPacket *packet);
 
 // When a packet is shown or heard; INT64_MIN if it does not say.
 int64_t packet_start_us(const AVPacket *packet);

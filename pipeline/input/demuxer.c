@@ -265,6 +265,13 @@ bool demuxer_is_intra_only(const Demuxer *demuxer)
     return codec && (codec->props & AV_CODEC_PROP_INTRA_ONLY);
 }
 
+bool demuxer_may_need_first_packet(const Demuxer *demuxer)
+{
+    const int high_444_predictive = 244;
+    const AVCodecParameters *video = demuxer->video->codecpar;
+    return video->codec_id == AV_CODEC_ID_H264 && video->profile == high_444_predictive;
+}
+
 bool demuxer_is_microphone(const Demuxer *demuxer, const AVStream *stream)
 {
     return demuxer->live.microphone && stream == demuxer->sound;

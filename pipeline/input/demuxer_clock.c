@@ -90,6 +90,7 @@ static void seek_near_start(Demuxer *demuxer)
     }
     const int64_t lead = demuxer->has_subtitles ? SUBTITLE_LEAD_US : SOUND_LEAD_US;
     if (demuxer->skipped_us <= lead || !format->pb || !format->pb->seekable ||
+        demuxer_may_need_first_packet(demuxer) ||
         !demuxer_is_format(demuxer, "mov,matroska,avi,nut,mxf,dv,yuv4mpegpipe"))
         return;
     const int64_t target =

@@ -47,7 +47,7 @@ static int add_frame(FrameIndex *index, const Demuxer *demuxer, const AVPacket *
 {
     if (packet->pts == AV_NOPTS_VALUE)
         index->obstacle = "does not state the time of every frame";
-    else if (has_lasting_effect(packet))
+    else if (has_lasting_effect(demuxer, packet))
         index->obstacle = "has a palette or settings that only earlier frames carry";
     else if (index->frames.count == MOST_FRAMES)
         index->obstacle = "has too many frames";

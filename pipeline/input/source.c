@@ -179,7 +179,7 @@ static int route_video(Source *source, const AVPacket *packet)
     if (source->demuxer.is_live && (!packet || packet_start_us(packet) < source->demuxer.end_us))
         source->stamp = live_stamp(&source->demuxer.live, packet);
     if (source->is_approaching || source->approach.packets.count)
-        return approach_add(&source->approach, packet, source->demuxer.observer);
+        return approach_add(&source->approach, &source->demuxer, packet);
     return packet ? decoder_send(&source->decoder, packet) : 0;
 }
 

@@ -1,5 +1,6 @@
 """Every frame and sound keeps its time, whatever the clock does, and cuts are exact."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -119,6 +120,16 @@ def test_a_cut_finds_a_picture_that_takes_seconds_to_refresh():
     ffmpeg(f"{video(7)} -s 1600x16 {refresh} in.mkv")
     burnish(f"convert in.mkv -ss 6.2 {EXACT} -o out.mkv")
     assert pixels("out.mkv") == pixels("in.mkv", "trim=start_frame=155")
+
+
+def test_video_by_early_x264_is_decoded_with_its_signature():
+    ffmpeg(f"{video(6, 5)} -s 320x240 -c:v libx264 -qp 0 -g 3 new.mp4")
+    Path("in.mp4").write_bytes(re.sub(rb"core \d{3}", b"core 142", Path("new.mp4").read_bytes()))
+    wanted = pixels("in.mp4", "trim=start_frame=25")
+    assert wanted != pixels("new.mp4", "trim=start_frame=25")
+    for jobs in (1, 2):
+        burnish(f"convert in.mp4 -ss 5 --jobs {jobs} {EXACT} -o out.mkv -y")
+        assert pixels("out.mkv") == wanted
 
 
 def test_a_cut_past_the_end_is_refused(clip):
