@@ -8,14 +8,14 @@
 #include <math.h>
 
 extern const char cells_cl[], reals_cl[], fft_cl[], descreen_tiles_cl[], descreen_spectrum_cl[],
-    descreen_peaks_cl[], descreen_sines_cl[], descreen_judge_cl[], descreen_coarse_cl[],
-    descreen_streak_cl[], descreen_pattern_cl[];
+    descreen_peaks_cl[], descreen_sines_cl[], descreen_probes_cl[], descreen_judge_cl[],
+    descreen_coarse_cl[], descreen_streak_cl[], descreen_pattern_cl[];
 
 static const ProgramSource source = {"descreen",
                                      {cells_cl, reals_cl, fft_cl, descreen_tiles_cl,
                                       descreen_spectrum_cl, descreen_peaks_cl, descreen_sines_cl,
-                                      descreen_judge_cl, descreen_coarse_cl, descreen_streak_cl,
-                                      descreen_pattern_cl},
+                                      descreen_probes_cl, descreen_judge_cl, descreen_coarse_cl,
+                                      descreen_streak_cl, descreen_pattern_cl},
                                      NULL};
 
 enum {
@@ -183,7 +183,7 @@ static void find_peaks(Pass *pass, const Plane *input, const Survey *survey, con
                 ARGS(ARG_PLANE(&survey->spectra), ARG_PLANE(&survey->power), ARG_PLANE(&merged),
                      ARG_PLANE(&found->counts), ARG_PLANE(&found->peaks),
                      ARG_PLANE(&found->amplitudes), ARG(survey->tiling)));
-    pass_launch_cells(pass, find_kernel(pass, input, "probe_screen"), PROBES, PROBES,
+    pass_launch_cells(pass, find_kernel(pass, input, "probe_pattern"), PROBES, PROBES,
                       ARGS(ARG_PLANE(input), ARG_PLANE(&found->peaks), ARG_PLANE(&found->counts),
                            ARG(prominence)));
     launch_group(pass, find_kernel(pass, input, "judge_peaks"),
@@ -240,7 +240,7 @@ static Findings find_patterns(Pass *pass, const DescreenOptions *options, const 
 {
     const Tiling tiling = survey_tiling(input);
     // The widths are the words of Counts, Peak, float2 and Wave.
-    const Findings found = {tiling, pass_scratch(pass, 9, 1, 32),
+    const Findings found = {tiling, pass_scratch(pass, 13, 1, 32),
                             pass_scratch(pass, 7 * MOST_PEAKS, 1, 32),
                             pass_scratch(pass, 2 * tile_count(&tiling), MOST_PEAKS, 32),
                             pass_scratch(pass, 4 * FFALIGN(input->shape.height, VECTOR), 1, 32)};
@@ -326,12 +326,13 @@ const Filter descreen_filter = {
     .name = "descreen",
     .summary = "Remove regular patterns: print screens, herringbone",
     .example = "descreen=threshold=10",
-    .notes = "A picture with no such pattern passes unchanged, and so do lines of text. A fine, "
-             "regular texture that fills "
-             "much of the frame, such as cloth, counts as one. A printed screen must cover a fifth "
-             "of the frame, so crop a page to its picture. With the screen goes all "
-             "detail finer than its dots, so text beside the picture turns soft. Planes or fields "
-             "of under 32 pixels a side are left as they are.",
+    .notes =
+        "A picture with no such pattern passes unchanged, and so do lines of legible text. A fine, "
+        "regular texture that fills "
+        "much of the frame, such as cloth, counts as one. A printed screen must cover a fifth "
+        "of the frame, so crop a page to its picture. With the screen goes all "
+        "detail finer than its dots, so text beside the picture turns soft. Planes or fields "
+        "of under 32 pixels a side are left as they are.",
     .options = options,
     .options_size = sizeof(DescreenOptions),
     .run = run,

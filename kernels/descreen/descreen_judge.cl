@@ -1,9 +1,7 @@
 // Tells a printed screen, and the picture's own regularities, from the peaks taken together.
 
-#define OWN_PERIOD 12 // pixels; bricks, blinds and lines of text are mostly coarser
-#define SCREEN_AMPLITUDE 8
-#define PROBE_SIDE 24 // samples
-#define LEAST_DOTS 48 // of a coarse screen, along the plane; fewer could show no picture
+#define MOST_HARMONIC 16
+#define PURE_MISFIT 5e-4f
 
 // Makes way for a better fit, which takes `share`. For one work-item, once all peaks are measured.
 INLINE void yield_peak(global Peak *peak, float share, global Counts *counts)
@@ -12,82 +10,6 @@ INLINE void yield_peak(global Peak *peak, float share, global Counts *counts)
     if (share > 0.5f && peak->radius > 0) {
         counts->notches--;
         peak->radius = 0;
-    }
-}
-
-INLINE bool is_coarse(float2 turns)
-{
-    return squared(turns) * (OWN_PERIOD * OWN_PERIOD) < 1;
-}
-
-// Strong and clear, but no pure sine.
-INLINE bool is_modulated(Peak peak, float prominence)
-{
-    return peak.amplitude > SCREEN_AMPLITUDE && peak.clarity > 5 * prominence &&
-           peak.misfit > 1e-3f;
-}
-
-// Lines whose width follows the picture make one very strong peak, with a wide skirt.
-INLINE bool is_line_screen(Peak peak, float prominence)
-{
-    return !is_coarse(turns_of(peak)) && peak.amplitude > 6 * SCREEN_AMPLITUDE &&
-           is_modulated(peak, prominence) &&
-           peak.radius * peak.radius > squared(turns_of(peak)) / 100;
-}
-
-// Dots make two strongest peaks of one ruling, whose strength follows the picture.
-INLINE bool is_dot_screen(const global Peak *peaks, int count, float prominence)
-{
-    if (count < 2)
-        return false;
-    const float ruling = squared(turns_of(peaks[0]));
-    if (DISTANCE(ruling, squared(turns_of(peaks[1]))) > ruling / 5)
-        return false;
-    const float radius = LEAST(peaks[0].radius, peaks[1].radius);
-    return radius * radius > ruling / 100 ||
-           (is_modulated(peaks[0], prominence / 2) && is_modulated(peaks[1], prominence / 2));
-}
-
-// Whether both sines show in a window of about four periods around `middle`.
-INLINE bool shows_dots(Plane source, int2 middle, Peak first, Peak second)
-{
-    const int stride = (int)(1 / (6 * sqrt(squared(turns_of(first)))) + 0.9f);
-    const int2 last = (int2)(source.width, source.height) - 1;
-    const int level = PIXEL_AT(source, middle.x, middle.y);
-    float4 sines = 0;
-    float2 moments = 0;
-    NO_UNROLL
-    for (uint i = 0; i < PROBE_SIDE * PROBE_SIDE; i++) {
-        const int2 place = (int2)(i % PROBE_SIDE, i / PROBE_SIDE) - PROBE_SIDE / 2;
-        const int x = CLAMP(middle.x + place.x * stride, 0, last.x);
-        const int y = CLAMP(middle.y + place.y * stride, 0, last.y);
-        const float2 tent =
-            (1 - fabs((float2)(place.x, place.y) * (2.0f / PROBE_SIDE))) * (2.0f / PROBE_SIDE);
-        const float weight = tent.x * tent.y;
-        const float value = (float)(PIXEL_AT(source, x, y) - level) / LEVEL;
-        sines += (float4)(phasor(first.x * x + first.y * y), phasor(second.x * x + second.y * y)) *
-                 (weight * value);
-        moments += (float2)(value, value * value) * weight;
-    }
-    const float variance = moments.y - moments.x * moments.x;
-    return LEAST(squared(sines.xy), squared(sines.zw)) > 0.02f * (variance + 1);
-}
-
-// A checked shirt or a tiled floor has a screen's peaks, but is only a part of the picture.
-CELL_KERNEL probe_screen(INPUT(source), INPUT(peaks), SHARED(counts), float prominence)
-{
-    const Plane source = PLANE(source);
-    const global Peak *peaks = (global Peak *)PLANE(peaks).start;
-    if (!is_dot_screen(peaks, peak_count(PLANE(counts)), prominence))
-        return;
-    const float2 turns = turns_of(peaks[0]);
-    if (is_coarse(turns) && sqrt(squared(turns)) * MOST(source.width, source.height) < LEAST_DOTS)
-        return;
-    EACH_CELL (x, y, PROBES, PROBES) {
-        const int2 middle =
-            (2 * (int2)(x, y) + 1) * (int2)(source.width, source.height) / (2 * PROBES);
-        if (shows_dots(source, middle, peaks[0], peaks[1]))
-            atomic_inc(&((global Counts *)PLANE(counts).start)->screened);
     }
 }
 
@@ -113,11 +35,35 @@ INLINE bool is_comb(const global Peak *peaks, int count)
     return teeth >= 3 && has_coarse_step;
 }
 
+// The strongest peak that lines of text make, or -1. Letters must show in enough probes to account
+// for it, and a line screen's harmonics would pass for them.
+INLINE int text_peak(const global Peak *peaks, int count, const global Counts *counts)
+{
+    const float2 strongest = turns_of(peaks[0]);
+    for (int i = 0; i < LEAST(count, PROBED_PEAKS); i++) {
+        const float2 turns = turns_of(peaks[i]);
+        const int by_chance = 4 * probe_stride(peaks[i]); // large probes share their specks
+        if (abs(counts->lettered[i]) > by_chance + peaks[i].amplitude / 3.5f &&
+            !(i && are_parallel(turns, strongest) && squared(turns) > squared(strongest)))
+            return i;
+    }
+    return -1;
+}
+
+// Those of slanted lines fold back from beyond the highest frequency, in another direction.
+INLINE bool is_harmonic(Peak peak, Peak tooth)
+{
+    for (int times = -MOST_HARMONIC; times <= MOST_HARMONIC; times++)
+        if (squared(turns_of((Peak){peak.x - times * tooth.x, peak.y - times * tooth.y})) < 1e-5f)
+            return true;
+    return are_parallel(turns_of(peak), turns_of(tooth));
+}
+
 // A pure sine that runs across a comb's lines is interference all the same.
 INLINE bool is_foreign(Peak peak, Peak tooth, float prominence)
 {
-    return !are_parallel(turns_of(peak), turns_of(tooth)) && peak.clarity > 50 * prominence &&
-           peak.misfit < 5e-4f && peak.radius == 0;
+    return !is_harmonic(peak, tooth) && peak.clarity > 50 * prominence &&
+           peak.misfit < PURE_MISFIT && peak.radius == 0;
 }
 
 // A screen may cover only part of a page, so it gets no sines. Below its ruling lie the beats
@@ -149,10 +95,13 @@ KERNEL(1, 1) judge_peaks(SHARED(peaks), SHARED(counts), float prominence)
     if (!count)
         return;
     const bool has_dots = is_dot_screen(peaks, count, prominence);
-    counts->is_own = has_dots ? 5 * counts->screened < PROBES * PROBES : is_comb(peaks, count);
+    const int text = text_peak(peaks, count, counts);
+    counts->is_own =
+        has_dots ? 5 * counts->screened < PROBES * PROBES : text >= 0 || is_comb(peaks, count);
+    const Peak own = peaks[MOST(text, 0)];
     if (counts->is_own) {
         for (int i = 0; i < count; i++)
-            yield_peak(&peaks[i], has_dots || !is_foreign(peaks[i], peaks[0], prominence), counts);
+            yield_peak(&peaks[i], has_dots || !is_foreign(peaks[i], own, prominence), counts);
         return;
     }
     if (has_dots || is_line_screen(peaks[0], prominence)) {

@@ -99,6 +99,11 @@ choose_streak(INPUT(power), INPUT(bands), INPUT(peaks), SHARED(counts), Tiling t
         tiling.x.length < 16 * LEAST_SEGMENTS)
         return;
     const uint streak = (uint)best.index << (32 - tiling.x.bits);
+    // Upright lines of text, and columns of letters, make a streak too.
+    for (int i = 0; i < peak_count(PLANE(counts)) && counts->is_own; i++)
+        if (peaks[i].sine_share == 0 && is_in_streak(peaks[i], streak, tiling) &&
+            (peaks[i].misfit > PURE_MISFIT || is_harmonic(peaks[i], peaks[0])))
+            return;
     const float explained = explained_power(&survey, peaks, peak_count(PLANE(counts)), streak);
     const float rest = band_power(columns, best.index, reach) - 1.03f * explained;
     const float ground = ground_beside(columns, best.index, reach);

@@ -12,13 +12,16 @@ typedef struct {
     Axis x, y;
 } Tiling;
 
+#define PROBED_PEAKS 4
+
 typedef struct {
     int candidates, strong_and_broad, peaks, notches;
     float ruling; // of a screen of dots, in turns a pixel; 0 if there is none
     uint streak;  // its turns a pixel along the rows; 0 if there is no sign of one
     float streak_share;
-    int screened; // the probes that found the dots
-    int is_own;   // the strongest pattern is the picture's: a text, or a checked shirt
+    int screened;               // the probes that found the dots
+    int lettered[PROBED_PEAKS]; // and those that found letters along the strongest peaks
+    int is_own; // the strongest pattern is the picture's: a text, or a checked shirt
 } Counts;
 
 INLINE int size_of(Axis axis)

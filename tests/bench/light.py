@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""Scores deflicker, whitebalance and deshade: the percentage of an added error that each removes.
+"""Scores deflicker, whitebalance, deshade and descreen: the percentage of an added error that each
+removes.
 
 Usage: light.py BURNISH CLIP...   (a still counts as a clip of one frame)
 """
@@ -18,6 +19,8 @@ LUMA = np.array([0.299, 0.587, 0.114])
 TO_YUV = np.array([219 * LUMA, 224 / 1.772 * ([0, 0, 1] - LUMA), 224 / 1.402 * ([1, 0, 0] - LUMA)])
 BLACK = np.array([16, 128, 128])[:, None, None]
 CASTS = {"warm": (1.15, 1, 0.8), "cold": (0.85, 1, 1.15), "magenta": (1.1, 0.9, 1.1)}
+PATTERNS = {"fine": 2.3, "medium": 6.7, "coarse": 41}  # their periods, in pixels
+PATTERN_LEVELS = 12
 
 
 def load(path: str) -> Frames:
@@ -61,16 +64,22 @@ def unsteadiness(error: Frames) -> float:
 
 
 def report(burnish: str, name: str, clean: Frames) -> None:
-    def score(chain: str, case: str, gains: object, measure: Callable[[Frames], float]) -> None:
+    def score(
+        chain: str, case: str, gains: object, measure: Callable[[Frames], float], added: object = 0
+    ) -> None:
         shares = []
         for truth in clean, framed(clean):
-            damaged = (truth * np.asarray(gains, np.float32)).clip(0, 255)
+            damaged = truth * np.asarray(gains, np.float32) + np.asarray(added, np.float32)
+            damaged = damaged.clip(0, 255)
             left = measure(through(burnish, chain, damaged) - truth) / measure(damaged - truth)
             shares.append(f"{100 - 100 * left:6.1f}")
         print(f"{name:24} {chain:13} {case:9}", *shares)
 
     for case, cast in CASTS.items():
         score("whitebalance", case, (cast / (cast @ LUMA))[:, None, None], squared)
+    slant = np.add.outer(0.6 * np.arange(HEIGHT), 0.8 * np.arange(WIDTH))
+    for case, period in PATTERNS.items():
+        score("descreen", case, 1, squared, PATTERN_LEVELS * np.sin(2 * np.pi * slant / period))
     if name == "page":
         radius = np.add.outer(np.linspace(-1, 1, HEIGHT) ** 2, np.linspace(-1, 1, WIDTH) ** 2) / 2
         score("deshade", "parabola", 1 - radius / 2, squared)

@@ -41,6 +41,7 @@ CASES = [
     plain("deblur=1.5"),
     double_pole(0.6),
     double_pole(0.97),
+    double_pole(0.995),
     plain("deshade"),
     plain("whitebalance"),
     plain("descreen"),

@@ -81,7 +81,9 @@ static double checked_shirt(const Marks *marks, int x, int y, double level)
 // Strokes of random letters, between two heavier rows.
 static double print(const Marks *marks, int x, int y, double level)
 {
-    const int pitch = (int)lrint(1 / marks->down);
+    if (marks->across > 0)
+        FFSWAP(int, x, y);
+    const int pitch = (int)lrint(1 / (marks->across + marks->down));
     const int row = y % pitch;
     const double cover = row == 0 || row == 5 ? 0.7 : row < 5 ? 0.3 : 0;
     return level + (grain(x / 2, y / pitch) < cover ? 0 : marks->amplitude);
@@ -98,6 +100,11 @@ static double sine_on_streaks(const Marks *marks, int x, int y, double level)
     const double blend = (1 - cos(M_PI * (x % 16) / 16)) / 2;
     level += 20 * (grain(x / 16, y) * (1 - blend) + grain(x / 16 + 1, y) * blend);
     return sine(marks, x, y, level);
+}
+
+static double sine_on_stars(const Marks *marks, int x, int y, double level)
+{
+    return sine(marks, x, y, level + 90 * (grain(x / 2, y / 2) < 0.003));
 }
 
 static double sine_on_black_and_white(const Marks *marks, int x, int y, double level)
@@ -267,6 +274,19 @@ static void text_and_checked_clothes_are_no_screens(void **state)
     check_removal(shot, &(Marks){sine_on_print, 0.31, 0.17, 12}, 20);
 }
 
+static void small_print_is_no_interference(void **state)
+{
+    (void)state;
+    start(11);
+    const Shot shot = {.width = 260, .height = 200};
+    for (int pitch = 9; pitch < 12; pitch++) {
+        check_unchanged("descreen", shot, &(Marks){print, 0, 1.0 / pitch, 100});
+        check_unchanged("descreen", shot, &(Marks){print, 1.0 / pitch, 0, 100});
+    }
+    check_removal(shot, &(Marks){sine_on_print, 0.31, 0.17, 40}, 20);
+    check_removal(shot, &(Marks){sine_on_stars, 0.03, 0.04, 8}, 20);
+}
+
 static void options_limit_what_goes(void **state)
 {
     (void)state;
@@ -289,6 +309,7 @@ int run_descreen_tests(void)
         cmocka_unit_test(printed_screens_go),
         cmocka_unit_test(clean_pictures_stay_as_they_are),
         cmocka_unit_test(text_and_checked_clothes_are_no_screens),
+        cmocka_unit_test(small_print_is_no_interference),
         cmocka_unit_test(options_limit_what_goes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
