@@ -38,12 +38,18 @@ if(NOT BURNISH_COMMAND)
   return()
 endif()
 
+# A link of its own, since CMake pads the search path of a program that it will patch with empty
+# entries, and those would make build/burnish load libraries from the current folder.
+add_executable(burnish_installed)
+target_link_libraries(burnish_installed PRIVATE burnish_command burnish_player)
+set_target_properties(burnish_installed PROPERTIES OUTPUT_NAME burnish BUILD_WITH_INSTALL_RPATH ON
+                      RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/installed")
 # The loader looks in /usr by itself.
 if(BUILD_SHARED_LIBS AND NOT CMAKE_INSTALL_PREFIX STREQUAL "/usr")
   file(RELATIVE_PATH libraries "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
-  set_property(TARGET burnish APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${libraries}")
+  set_property(TARGET burnish_installed APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${libraries}")
 endif()
-install(TARGETS burnish COMPONENT runtime)
+install(TARGETS burnish_installed COMPONENT runtime)
 install(FILES src/completion.bash RENAME burnish COMPONENT runtime
         DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
 

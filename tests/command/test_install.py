@@ -120,6 +120,13 @@ def test_the_manual_shows_the_examples(name):
     assert (EXAMPLES / name).read_text() in (ROOT / "docs/library.md").read_text()
 
 
+def test_no_library_is_loaded_from_the_current_folder(prefix):
+    for name in re.findall(rb"NEEDED.*\[(.*)\]", run("readelf", "-d", BURNISH)):
+        Path(name.decode()).write_text("not a library")
+    for program in BURNISH, prefix / "bin/burnish":
+        assert run(program, "--version").startswith(b"burnish")
+
+
 def test_the_man_page_has_every_command_option_and_filter(prefix):
     roff = gzip.decompress(installed(prefix, "burnish.1.gz").read_bytes()).decode()
     macros = {line.split()[0] for line in roff.splitlines() if line[:1] in ".'"}
