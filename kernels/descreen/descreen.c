@@ -326,13 +326,13 @@ const Filter descreen_filter = {
     .name = "descreen",
     .summary = "Remove regular patterns: print screens, herringbone",
     .example = "descreen=threshold=10",
-    .notes =
-        "A picture with no such pattern passes unchanged, and so do lines of legible text. A fine, "
-        "regular texture that fills "
-        "much of the frame, such as cloth, counts as one. A printed screen must cover a fifth "
-        "of the frame, so crop a page to its picture. With the screen goes all "
-        "detail finer than its dots, so text beside the picture turns soft. Planes or fields "
-        "of under 32 pixels a side are left as they are.",
+    .notes = "A picture with no such pattern passes unchanged, and so do lines of legible text. A "
+             "pattern must repeat more than three times. A fine, "
+             "regular texture that fills "
+             "much of the frame, such as cloth, counts as one. A printed screen must cover a fifth "
+             "of the frame, so crop a page to its picture. With the screen goes all "
+             "detail finer than its dots, so text beside the picture turns soft. Planes or fields "
+             "of under 32 pixels a side are left as they are.",
     .options = options,
     .options_size = sizeof(DescreenOptions),
     .run = run,

@@ -2,7 +2,7 @@
 // is smooth. So it is sought in a thumbnail, and fitted to the slopes there with little heed to
 // edges.
 
-#define LEAST_PERIODS 1.5f
+#define LEAST_PERIODS 3.2f // fewer may be the picture's shading, as of a sky above a lake
 #define FINEST 0.45f // turns a pixel of the thumbnail
 #define MOST_COMPANIONS 16
 #define FIT_ROUNDS 12

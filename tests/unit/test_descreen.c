@@ -261,6 +261,10 @@ static void clean_pictures_stay_as_they_are(void **state)
                         (Shot){round % 4 == 0, round % 3 == 0, random_side(300), random_side(200)},
                         NULL);
     check_unchanged("descreen", (Shot){.width = 400, .height = 150}, &(Marks){mortar, 0.03, 0, 50});
+    // Shading, as of a sky above a lake.
+    for (int swings = 2; swings < 4; swings++)
+        check_unchanged("descreen", (Shot){.width = 128, .height = 72},
+                        &(Marks){sine, 0, swings / 72.0, 12});
 }
 
 static void text_and_checked_clothes_are_no_screens(void **state)
