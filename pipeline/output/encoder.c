@@ -108,6 +108,9 @@ static int try_codec(Encoder *encoder, const AVFrame *first, AVRational frame_ra
         return loud ? report_no_memory(encoder->observer) : AVERROR(ENOMEM);
     }
     configure(encoder, frame_rate);
+    // FFmpeg makes no tables of its own for a JPEG that threads share.
+    if (encoder->is_single && av_dict_get(encoder->params->encoder_options, "huffman", NULL, 0))
+        encoder->codec->thread_count = 1;
     encoder->codec->log_level_offset = loud ? 0 : AV_LOG_TRACE;
     int status = encoder->device ? upload_prepare(encoder->codec, encoder->device) : 0;
     if (status >= 0)

@@ -17,21 +17,23 @@ static bool is_hdr(const AVFrame *frame)
 }
 
 // x265 cannot mark whole frames as interlaced, and x264 goes up to 10 bits.
-static bool needs_x264(const AVFrame *frame)
+static bool needs_x264(const AVFrame *frame, int depth)
 {
-    return frame_field_order(frame) != AV_FIELD_PROGRESSIVE && !is_hdr(frame) &&
-           av_pix_fmt_desc_get(frame->format)->comp[0].depth <= 10;
+    return frame_field_order(frame) != AV_FIELD_PROGRESSIVE && !is_hdr(frame) && depth <= 10;
 }
 
 const AVCodec *default_encoder(const AVOutputFormat *container, const BurnishOutputParams *params,
                                const AVFrame *frame)
 {
-    const bool is_deep = av_pix_fmt_desc_get(frame->format)->comp[0].depth > 8 || is_hdr(frame);
+    const AVPixFmtDescriptor *asked =
+        params->pixel_format ? av_pix_fmt_desc_get(av_get_pix_fmt(params->pixel_format)) : NULL;
+    const int depth = (asked ? asked : av_pix_fmt_desc_get(frame->format))->comp[0].depth;
+    const bool is_deep = depth > 8 || is_hdr(frame);
     const char *preferred = NULL;
     if (av_match_name(container->name, "webm"))
         preferred = "libvpx-vp9";
     else if (av_match_name(container->name, "mp4,mov,matroska,mpegts,nut"))
-        preferred = is_deep && !needs_x264(frame) ? "libx265" : "libx264";
+        preferred = is_deep && !needs_x264(frame, depth) ? "libx265" : "libx264";
     else if (av_match_name(container->name, "avi,flv,ipod"))
         preferred = "libx264";
     const AVCodec *encoder = avcodec_find_encoder_by_name(preferred);

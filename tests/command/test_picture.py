@@ -94,6 +94,7 @@ def test_a_size_that_the_encoder_refuses_is_padded(codec):
         ("yuv420p10le", "out.webm", ("vp9", "yuv420p10le"), ""),
         ("gbrp10le", "out.mp4", ("hevc", "yuv420p10le"), ""),
         ("yuv420p16le", "out.mp4", ("hevc", "yuv420p12le"), "from 16 to 12 bits"),
+        ("yuv420p10le", "out.mp4 -pix_fmt yuv420p", ("h264", "yuv420p"), ""),
         ("yuva420p", "out.mp4", ("h264", "yuv420p"), "alpha"),
         ("yuv444p", "out.flv -c:v flv", ("flv1", "yuv420p"), "colour resolution"),
     ],

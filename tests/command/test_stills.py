@@ -40,6 +40,14 @@ def test_a_photograph_keeps_its_records(source, target):
     assert float(result.info["dpi"][0]) == pytest.approx(600, abs=0.1)
 
 
+def test_optimal_tables_make_the_same_jpeg_smaller():
+    photograph().resize((256, 192)).save("in.png")
+    burnish("convert in.png -o plain.jpg")
+    burnish("convert in.png --enc huffman=optimal -o small.jpg")
+    assert Path("small.jpg").stat().st_size < Path("plain.jpg").stat().st_size
+    assert Image.open("small.jpg").tobytes() == Image.open("plain.jpg").tobytes()
+
+
 def test_a_webp_record_may_have_the_label_of_a_jpeg():
     photograph().save("in.webp", exif=b"Exif\0\0" + camera_record(6))  # Pillow takes one off
     assert b"Exif\0\0MM" in Path("in.webp").read_bytes()
