@@ -12,7 +12,7 @@ enum {
     OLDEST_STAMP_US = 60 * AV_TIME_BASE,
     MEASURING_US = AV_TIME_BASE / 2,
     MOST_MEASURED = 60,
-    LONGEST_MUTE_US = AV_TIME_BASE,
+    LONGEST_MUTE_US = 5 * AV_TIME_BASE / 2, // PulseAudio may give two seconds at a time
     SILENCE_US = AV_TIME_BASE / 10,
     MOST_DRIFT = 1000, // a sender's clock is within one part in this many of ours
 };

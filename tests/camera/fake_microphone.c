@@ -3,6 +3,7 @@
 //
 // MICROPHONE_PPM     by how many parts in a million its own clock is fast
 // MICROPHONE_GAP_MS  how much it loses after its first half second, as in an overrun
+// MICROPHONE_LATE_MS how much longer than usual it keeps its samples, and then gives them at once
 #include <libavutil/time.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -39,7 +40,7 @@ long snd_pcm_readi(void *device, int16_t (*samples)[2], unsigned long count)
         samples[i][0] = samples[i][1] = (int64_t)next_us % BETWEEN_CLICKS_US < CLICK_US ? 20000 : 0;
     }
     while ((double)av_gettime_relative() < next_us)
-        av_usleep(BURST_US);
+        av_usleep(BURST_US + (unsigned)(number_in("MICROPHONE_LATE_MS") * 1000));
     return (long)count;
 }
 

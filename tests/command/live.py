@@ -97,10 +97,11 @@ def paced(period, stop):
         count += 1
 
 
-def microphone(parts_per_million, gap_ms=0):
+def microphone(parts_per_million, gap_ms=0, late_ms=0):
     """More of the environment, for ALSA's `default`; see tests/camera/fake_microphone.c."""
     Path("alsa.conf").write_text("pcm.default { type null }")
-    return {"MICROPHONE_PPM": str(parts_per_million), "MICROPHONE_GAP_MS": str(gap_ms)}
+    settings = {"PPM": parts_per_million, "GAP_MS": gap_ms, "LATE_MS": late_ms}
+    return {f"MICROPHONE_{name}": str(value) for name, value in settings.items()}
 
 
 def sound_delays(path):

@@ -138,7 +138,9 @@ def test_sound_follows_the_picture_when_the_microphone_drifts_skips_or_stops():
         drifts = together.submit(record, "-t 2 -o drifts.mp4", camera() | microphone(30000))
         skips = together.submit(record, "-t 2 -o skips.mkv", camera() | microphone(0, gap_ms=80))
         stops = together.submit(record, "-t 1 -o stops.mkv", camera() | microphone(0, gap_ms=1e6))
-    assert "warning" not in drifts.result() + skips.result()
+        late = together.submit(record, "-t 2 -o late.mkv", camera() | microphone(0, late_ms=1600))
+    assert "warning" not in drifts.result() + skips.result() + late.result()
+    assert len(sound_delays("late.mkv")) >= 6
     assert float(streams("drifts.mp4", "audio")[0]["duration"]) == pytest.approx(2, abs=0.1)
     assert abs(np.median(sound_delays("drifts.mp4")[-3:])) < 0.04
     assert abs(np.median(sound_delays("skips.mkv")[-3:])) < 0.04
