@@ -282,9 +282,10 @@ static int follow_aac(Track *track, const AVPacket *packet)
                    "%s: the sound of stream %d changes its rate or channels; from there on it is "
                    "converted to the first",
                    route->input->name, packet->stream_index);
-    AVStream model = {.index = packet->stream_index,
-                      .codecpar = track->stream->codecpar,
-                      .time_base = packet->time_base};
+    AVCodecParameters stated = *first; // it owns nothing
+    adts_describe(&stated, track->adts_settings);
+    AVStream model = {
+        .index = packet->stream_index, .codecpar = &stated, .time_base = packet->time_base};
     return sound_open(&track->transcoder, route->input, &model, route->output->oformat,
                       avcodec_find_encoder(AV_CODEC_ID_AAC));
 }
