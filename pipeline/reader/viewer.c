@@ -72,9 +72,10 @@ static int copy_params(Viewer *viewer, const BurnishInputParams *input)
     copy->path = av_strdup(input->path);
     copy->format = av_strdup(input->format);
     copy->microphone = av_strdup(input->microphone);
+    copy->hwdec = av_strdup(input->hwdec);
     viewer->info.name = input_name(input->path);
     return status < 0 || !copy->path || !viewer->info.name || (input->format && !copy->format) ||
-                   (input->microphone && !copy->microphone)
+                   (input->microphone && !copy->microphone) || (input->hwdec && !copy->hwdec)
                ? report_no_memory(&viewer->observer)
                : 0;
 }
@@ -150,6 +151,7 @@ void viewer_close(Viewer *viewer)
     av_freep(&viewer->params.path);
     av_freep(&viewer->params.format);
     av_freep(&viewer->params.microphone);
+    av_freep(&viewer->params.hwdec);
     av_freep(&viewer->info.name);
 }
 
@@ -281,7 +283,8 @@ int viewer_seek(Viewer *viewer, int64_t time_us)
                                : demuxer->end_us;
     viewer->target_us = FFMIN(viewer->target_us, end_us - 1);
     PacketQueue first = {0};
-    int status = seek_key_frame(demuxer, viewer->target_us, &first);
+    const bool can_skip = viewer->source->frames || !demuxer_may_need_first_packet(demuxer);
+    int status = can_skip ? seek_key_frame(demuxer, viewer->target_us, &first) : 0;
     if (status > 0) {
         decoder_restart(&viewer->source->decoder);
     } else if (!status) {
