@@ -269,7 +269,8 @@ bool demuxer_may_need_first_packet(const Demuxer *demuxer)
 {
     const int high_444_predictive = 244;
     const AVCodecParameters *video = demuxer->video->codecpar;
-    return video->codec_id == AV_CODEC_ID_H264 && video->profile == high_444_predictive;
+    return video->format == AV_PIX_FMT_PAL8 ||
+           (video->codec_id == AV_CODEC_ID_H264 && video->profile == high_444_predictive);
 }
 
 bool demuxer_is_microphone(const Demuxer *demuxer, const AVStream *stream)

@@ -69,7 +69,7 @@ bool demuxer_is_cancelled(const Demuxer *demuxer);
 bool demuxer_is_seekable(const Demuxer *demuxer);
 bool demuxer_is_intra_only(const Demuxer *demuxer);
 
-// Whether its video is of the kind that early x264 got wrong; see has_lasting_effect().
+// Its video has a palette, or is of the kind that early x264 got wrong; see has_lasting_effect().
 bool demuxer_may_need_first_packet(const Demuxer *demuxer);
 
 // Its samples are counted on a clock of its own, so they must be fitted to their times.

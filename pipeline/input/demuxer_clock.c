@@ -78,6 +78,11 @@ static void settle_times(Demuxer *demuxer, const BurnishInputParams *params)
     demuxer->length_us = length == INT64_MAX ? 0 : FFMAX(length, 0);
 }
 
+static const AVIndexEntry *key_frame_by(const Demuxer *demuxer, int64_t time)
+{
+    return avformat_index_get_entry_from_timestamp(demuxer->video, time, AVSEEK_FLAG_BACKWARD);
+}
+
 // Only to save time: without a seek, the packets before the cut are read and passed over.
 static void seek_near_start(Demuxer *demuxer)
 {
@@ -96,11 +101,13 @@ static void seek_near_start(Demuxer *demuxer)
     const int64_t target =
         av_rescale_q(-demuxer->shift_us - lead, AV_TIME_BASE_Q, demuxer->video->time_base);
     AVStream *video = demuxer->video;
+    // A seek to before the first key frame would land on it, past the sound that comes earlier.
+    if (demuxer_is_format(demuxer, "mov,matroska,nut") && !key_frame_by(demuxer, target))
+        return;
     av_seek_frame(format, video->index, target, AVSEEK_FLAG_BACKWARD);
-    // A picture that is refreshed bit by bit may need the group before, too. Matroska has its index
-    // only after a seek.
-    const AVIndexEntry *key =
-        avformat_index_get_entry_from_timestamp(video, target, AVSEEK_FLAG_BACKWARD);
+    // A picture that is refreshed bit by bit may need the group before, too. Matroska has its whole
+    // index only after a seek.
+    const AVIndexEntry *key = key_frame_by(demuxer, target);
     if (key)
         av_seek_frame(format, video->index, av_sat_sub64(key->timestamp, 1), AVSEEK_FLAG_BACKWARD);
 }

@@ -6,8 +6,9 @@
 
 bool burnish_note_ffmpeg_error(void *context, const char *format)
 {
-    // Intact files from cameras and cutters draw these.
-    static const char *const harmless[] = {"APP", "SEI", "mmco", "co located POCs", "EXIF"};
+    // Intact files from cameras and cutters draw these, and a seek among several videos the last.
+    static const char *const harmless[] = {
+        "APP", "SEI", "mmco", "co located POCs", "EXIF", "keyframes not correctly marked"};
     // Our own message gives the cause, and only once.
     if (hardware_is_being_tried() || av_strstart(format, "Connection to", NULL) ||
         av_strstart(format, "ioctl(VIDIOC_QBUF)", NULL) ||

@@ -132,6 +132,26 @@ def test_video_by_early_x264_is_decoded_with_its_signature():
         assert pixels("out.mkv") == wanted
 
 
+@pytest.mark.parametrize("name", ["in.mov", "in.avi"])
+def test_a_cut_keeps_the_palette(name):
+    ffmpeg(f"{video(4, 2)} -c:v rawvideo -pix_fmt pal8 {name}")
+    burnish(f"convert {name} -ss 3 --fields progressive -c:v png -o out.mkv")
+    assert pixels("out.mkv", layout="rgb24") == pixels(name, "trim=start_frame=6", "rgb24")
+
+
+@pytest.mark.parametrize("name", ["in.mov", "in.mkv"])
+def test_a_cut_keeps_the_sound_before_a_late_picture(name):
+    inputs = f"-f lavfi -i anoisesrc=d=6:r=8000 -itsoffset 5 {video(1, 2)}"
+    ffmpeg(f"{inputs} -c:a pcm_s16le -fps_mode passthrough {name}")
+    burnish(f"convert {name} -ss 3 {EXACT} -o out.mkv")
+    assert np.array_equal(samples("out.mkv"), samples(name)[24000:])
+
+
+def test_a_cut_of_two_videos_finds_no_fault():
+    ffmpeg(f"{video(6, 5)} -map 0 -map 0 -c:v libx264 -g:v:0 2 -g:v:1 50 in.mkv")
+    assert burnish(f"convert in.mkv -ss 5 {EXACT} -o out.mkv --quiet").said == ""
+
+
 def test_a_cut_past_the_end_is_refused(clip):
     refused(f"convert {clip} -ss 5 -o out.mp4", 1, "no frame", "-ss")
 
@@ -225,6 +245,16 @@ def test_broadcast_sound_that_changes_its_rate_stays_in_sync():
     ffmpeg("-i out.nut -map 0:a -c copy -f data out.aac")
     sizes = [[packet["size"] for packet in packets(name, "a")] for name in ("out.nut", "out.aac")]
     assert sizes[0] == sizes[1]
+
+
+def test_he_aac_that_changes_goes_on_as_its_header_says():
+    # Silence, stated as 24 kHz mono, with the extension that makes it 48 kHz stereo.
+    Path("a.aac").write_bytes(bytes.fromhex("fff1584001bffc00c800061d0e") * 24)
+    ffmpeg(f"{video(1)} -i a.aac -c:a copy a.ts")
+    ffmpeg(f"{video(2)} {beeps(2, 24000)} -c:a aac -ac 2 -output_ts_offset 1.067 b.ts")
+    join("in.ts", "a.ts", "b.ts")
+    burnish("convert in.ts -o out.mp4")
+    assert beep_times("out.mp4") == pytest.approx([1.067, 2.067], abs=0.1)
 
 
 @pytest.mark.parametrize("target", ["mov", "avi"])
