@@ -152,6 +152,27 @@ static void seeks_are_exact_in_every_container(void **state)
     check_seeks(&(BurnishInputParams){.path = "%02d.bmp", .frame_rate = {25, 1}}, 12);
 }
 
+static void a_seek_needs_nothing_from_before_it(void **state)
+{
+    (void)state;
+    assert_int_equal(burnish_convert(&(BurnishConvertParams){
+                         .input = {.path = SOURCE, .fields = BURNISH_FIELDS_PROGRESSIVE},
+                         .output = {"a.mov", .encoder = "qtrle", .pixel_format = "gray"}}),
+                     0);
+    char hwdec[] = "none";
+    BurnishReader *reader =
+        open_reader(&(BurnishInputParams){.path = "a.mov", .hwdec = hwdec}, NULL);
+    hwdec[0] = '?';
+    assert_int_equal(burnish_reader_seek(reader, 50L * FRAME_US), 0);
+    AVFrame *frame = av_frame_alloc();
+    assert_int_equal(burnish_reader_read(reader, frame, true), 0);
+    assert_int_equal(frame->format, AV_PIX_FMT_PAL8);
+    const uint32_t *palette = (const uint32_t *)frame->data[1];
+    assert_int_not_equal(palette[0], palette[AVPALETTE_COUNT - 1]);
+    av_frame_free(&frame);
+    burnish_reader_close(&reader);
+}
+
 static int read_sound(BurnishReader *reader, BurnishSound *sound)
 {
     AVFrame *frame = av_frame_alloc();
@@ -255,6 +276,7 @@ int run_reader_tests(void)
 #define IN_FOLDER(test) cmocka_unit_test_setup_teardown(test, enter_folder, leave_folder)
     const struct CMUnitTest tests[] = {
         IN_FOLDER(seeks_are_exact_in_every_container),
+        IN_FOLDER(a_seek_needs_nothing_from_before_it),
         IN_FOLDER(sound_goes_on_from_a_seek_without_a_break),
         IN_FOLDER(an_album_passes_over_a_bad_picture),
         cmocka_unit_test(frames_are_copied_whole_by_several_threads),
