@@ -7,9 +7,8 @@
 
 enum {
     ASSUMED_RATE = 25,
-    // A seek lands this far before a cut, to find the sound and the subtitles that reach into it.
+    // A seek lands this far before a cut, to find the sound that reaches into it.
     SOUND_LEAD_US = 2 * AV_TIME_BASE,
-    SUBTITLE_LEAD_US = 120 * AV_TIME_BASE,
 };
 
 static AVRational or_assumed(AVRational rate)
@@ -93,13 +92,15 @@ static void seek_near_start(Demuxer *demuxer)
         demuxer->next_picture = (int)FFMIN(first, demuxer->pictures.count);
         return;
     }
-    const int64_t lead = demuxer->has_subtitles ? SUBTITLE_LEAD_US : SOUND_LEAD_US;
-    if (demuxer->skipped_us <= lead || !format->pb || !format->pb->seekable ||
+    // A subtitle may last for any time, and only MP4's seek goes back to it.
+    if (demuxer->has_subtitles && !demuxer_is_format(demuxer, "mov"))
+        return;
+    if (demuxer->skipped_us <= SOUND_LEAD_US || !format->pb || !format->pb->seekable ||
         demuxer_may_need_first_packet(demuxer) ||
         !demuxer_is_format(demuxer, "mov,matroska,avi,nut,mxf,dv,yuv4mpegpipe"))
         return;
     const int64_t target =
-        av_rescale_q(-demuxer->shift_us - lead, AV_TIME_BASE_Q, demuxer->video->time_base);
+        av_rescale_q(-demuxer->shift_us - SOUND_LEAD_US, AV_TIME_BASE_Q, demuxer->video->time_base);
     AVStream *video = demuxer->video;
     // A seek to before the first key frame would land on it, past the sound that comes earlier.
     if (demuxer_is_format(demuxer, "mov,matroska,nut") && !key_frame_by(demuxer, target))

@@ -147,6 +147,14 @@ def test_a_cut_keeps_the_sound_before_a_late_picture(name):
     assert np.array_equal(samples("out.mkv"), samples(name)[24000:])
 
 
+@pytest.mark.parametrize(("name", "codec"), [("in.mkv", "srt"), ("in.mp4", "mov_text")])
+def test_a_cut_keeps_a_subtitle_that_began_long_before(name, codec):
+    Path("s.srt").write_text("1\n00:00:01,000 --> 00:03:00,000\nReel one\n")
+    ffmpeg(f"{video(200, 1)} -i s.srt -g 5 -c:s {codec} {name}")
+    burnish(f"convert {name} -ss 170 -t 20 -o out.mkv")
+    assert b"00:00:00,000 --> 00:00:10,000\nReel one" in ffmpeg("-i out.mkv -f srt -")
+
+
 def test_a_cut_of_two_videos_finds_no_fault():
     ffmpeg(f"{video(6, 5)} -map 0 -map 0 -c:v libx264 -g:v:0 2 -g:v:1 50 in.mkv")
     assert burnish(f"convert in.mkv -ss 5 {EXACT} -o out.mkv --quiet").said == ""
