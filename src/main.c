@@ -31,14 +31,8 @@ static int run(const Subcommand *subcommand, int argc, char **argv)
     return status;
 }
 
-int main(int argc, char **argv)
+static int dispatch(int argc, char **argv)
 {
-    av_log_set_level(AV_LOG_QUIET);
-    // Else PoCL compiles each kernel again for each size of launch, and gains nothing by it.
-    setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
-    // PoCL sets this as it starts, in the background. Were the name new, the environment would move
-    // under any thread that is reading it.
-    setenv("HWLOC_PLUGINS_PATH", "/dev/null", 0);
     if (argc < 2) {
         print_usage(stderr);
         return EXIT_USAGE;
@@ -65,4 +59,19 @@ int main(int argc, char **argv)
             return run(subcommand_at(i), argc - 1, argv + 1);
     print_error("there is no command '%s'; see `burnish --help`", argv[1]);
     return EXIT_USAGE;
+}
+
+int main(int argc, char **argv)
+{
+    av_log_set_level(AV_LOG_QUIET);
+    // Else PoCL compiles each kernel again for each size of launch, and gains nothing by it.
+    setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+    // PoCL sets this as it starts, in the background. Were the name new, the environment would move
+    // under any thread that is reading it.
+    setenv("HWLOC_PLUGINS_PATH", "/dev/null", 0);
+    const int status = dispatch(argc, argv);
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    print_error("cannot write to standard output");
+    return status ? status : EXIT_FAILURE;
 }

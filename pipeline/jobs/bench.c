@@ -216,7 +216,7 @@ int burnish_bench(const BurnishInputParams *input, const BurnishEngineParams *en
     Bench bench = {.params = *engine, .result = av_frame_alloc()};
     Source source;
     Device *device = NULL;
-    int status = source_open(&source, input, (AVIOInterruptCB){0}, &engine->observer);
+    int status = source_open(&source, input, interrupt_of(input), &engine->observer);
     if (status >= 0 && !bench.result)
         status = report_no_memory(&engine->observer);
     if (status >= 0)

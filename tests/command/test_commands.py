@@ -1,6 +1,7 @@
 import json
+import subprocess
 
-from tools import ROOT, burnish, refused
+from tools import ROOT, burnish, command, refused
 
 
 def test_bench_reports_its_figures(clip):
@@ -15,6 +16,12 @@ def test_filters_are_listed_and_described():
     names = [line.split()[0] for line in burnish("filters").stdout.decode().splitlines()]
     assert {"median", "gblur"} <= set(names)
     assert "1 to 127" in burnish("filters median").stdout.decode()
+
+
+def test_text_that_cannot_be_written_is_a_failure():
+    with open("/dev/full", "wb") as full:
+        result = subprocess.run(command("filters"), stdout=full, stderr=subprocess.PIPE)
+    assert result.returncode == 1 and b"standard output" in result.stderr
 
 
 def test_the_filter_reference_is_current():
