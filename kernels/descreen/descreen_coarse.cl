@@ -3,7 +3,7 @@
 // edges.
 
 #define LEAST_PERIODS 3.2f // fewer may be the picture's shading, as of a sky above a lake
-#define FINEST 0.45f // turns a pixel of the thumbnail
+#define FINEST 0.45f       // turns a pixel of the thumbnail
 #define MOST_COMPANIONS 16
 #define FIT_ROUNDS 12
 #define CLEAR_PEAK 3000 // the survey's own fit of a clearer one leaves nothing to improve
