@@ -160,8 +160,8 @@ static void median(const Job *job)
     nppiFilterMedianGetBufferSize_8u_C1R_Ctx(job->size, mask, &size, job->context);
     Npp8u *scratch = device_bytes(size);
     TIME(nppiFilterMedian_8u_C1R_Ctx, PLAIN, mask, anchor, scratch);
-    // Above this size a call takes about a second, so only one kind is tried.
-    if (mask.width > 15)
+    // At 15x15 the other kind faults in NPP 13, and above that a call takes about a second.
+    if (mask.width >= 15)
         return;
     nppiFilterMedianBorderGetBufferSize_8u_C1R_Ctx(job->size, mask, &size, EDGES, job->context);
     scratch = device_bytes(size);

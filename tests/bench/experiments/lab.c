@@ -175,6 +175,7 @@ static double device_trial(Lab *lab, void *subject, int repeats)
         run->variant(lab, &run->input, &run->output);
         pass_drop_scratch(&lab->pass, mark);
     }
+    pass_end_turn(&lab->pass); // or the library's own variant could never launch
     pass_check(&lab->pass, clFinish(lab->queue.handle), "run a variant");
     return seconds_since(start);
 }
