@@ -22,7 +22,8 @@ enum {
     MOST_BITS = 10,
     LEAST_SIDE = 32, // a smaller plane has too few frequencies to tell a peak from the picture
     MOST_PEAKS = 128,
-    PROBES = 12, // along each side, for how much of the plane a screen covers
+    PROBES = 12,      // along each side, for how much of the plane a screen covers
+    PROBED_PEAKS = 4, // the strongest, which may be lines of text
     THUMBNAIL_SIDE = 256,
     COARSEST_PEAK = 40, // pixels a period; beyond, pictures have peaks of their own
     VECTOR = 16,        // the most floats that a kernel loads at once
@@ -104,8 +105,8 @@ static Plane take_spectra(Pass *pass, const Tiling *tiling)
 static const Kernel *find_kernel(Pass *pass, const Plane *plane, const char *entry)
 {
     return pass_kernel(pass, &source, NULL, entry,
-                       "-DDEPTH=%d -DLINES=%d -DMOST_PEAKS=%d -DPROBES=%d", plane->depth,
-                       lines(pass), MOST_PEAKS, PROBES);
+                       "-DDEPTH=%d -DLINES=%d -DMOST_PEAKS=%d -DPROBES=%d -DPROBED_PEAKS=%d",
+                       plane->depth, lines(pass), MOST_PEAKS, PROBES, PROBED_PEAKS);
 }
 
 // Runs `count` transforms in each tile.
@@ -183,7 +184,8 @@ static void find_peaks(Pass *pass, const Plane *input, const Survey *survey, con
                 ARGS(ARG_PLANE(&survey->spectra), ARG_PLANE(&survey->power), ARG_PLANE(&merged),
                      ARG_PLANE(&found->counts), ARG_PLANE(&found->peaks),
                      ARG_PLANE(&found->amplitudes), ARG(survey->tiling)));
-    pass_launch_cells(pass, find_kernel(pass, input, "probe_pattern"), PROBES, PROBES,
+    pass_launch_cells(pass, find_kernel(pass, input, "probe_pattern"), PROBES,
+                      PROBES * PROBED_PEAKS,
                       ARGS(ARG_PLANE(input), ARG_PLANE(&found->peaks), ARG_PLANE(&found->counts),
                            ARG(prominence)));
     launch_group(pass, find_kernel(pass, input, "judge_peaks"),
@@ -240,7 +242,7 @@ static Findings find_patterns(Pass *pass, const DescreenOptions *options, const 
 {
     const Tiling tiling = survey_tiling(input);
     // The widths are the words of Counts, Peak, float2 and Wave.
-    const Findings found = {tiling, pass_scratch(pass, 13, 1, 32),
+    const Findings found = {tiling, pass_scratch(pass, 9 + PROBED_PEAKS, 1, 32),
                             pass_scratch(pass, 7 * MOST_PEAKS, 1, 32),
                             pass_scratch(pass, 2 * tile_count(&tiling), MOST_PEAKS, 32),
                             pass_scratch(pass, 4 * FFALIGN(input->shape.height, VECTOR), 1, 32)};

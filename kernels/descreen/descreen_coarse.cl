@@ -8,13 +8,6 @@
 #define FIT_ROUNDS 12
 #define CLEAR_PEAK 3000 // the survey's own fit of a clearer one leaves nothing to improve
 
-// One work-group alone has too few work-items to hide a load's delay.
-#if PTX
-#define OVERLAP_LOADS _Pragma("unroll 4")
-#else
-#define OVERLAP_LOADS
-#endif
-
 // Whether the survey's own fit stands: the peak is clear, or too fine for the thumbnail.
 INLINE bool is_settled(Peak peak, int2 block)
 {

@@ -110,7 +110,7 @@ INLINE int find_letters(Plane source, int2 middle, Peak peak, Peak other)
     const float inner = 1 + 2 * phasor(other.x * along.x + other.y * along.y).x;
     float2 swing = 0, sine = 0, window = 0;
     float roughness = 0, level = 0;
-    NO_UNROLL
+    OVERLAP_LOADS
     for (uint i = 0; i < PROBE_SIDE * PROBE_SIDE; i++) {
         const int2 at = within(source, middle + probe_place(i) * stride);
         const float weight = probe_weight(probe_place(i)), here = level_at(source, at);
@@ -144,14 +144,14 @@ CELL_KERNEL probe_pattern(INPUT(source), INPUT(peaks), SHARED(counts), float pro
     if (has_dots && is_coarse(turns_of(peaks[0])) &&
         sqrt(squared(turns_of(peaks[0]))) * MOST(source.width, source.height) < LEAST_DOTS)
         return;
-    EACH_CELL (x, y, PROBES, PROBES) {
+    EACH_CELL (x, row, PROBES, PROBES * LEAST(count, PROBED_PEAKS)) {
+        const int y = row % PROBES, i = row / PROBES;
         const int2 middle =
             (2 * (int2)(x, y) + 1) * (int2)(source.width, source.height) / (2 * PROBES);
-        if (has_dots && shows_dots(source, middle, peaks[0], peaks[1]))
+        if (has_dots && i == 0 && shows_dots(source, middle, peaks[0], peaks[1]))
             atomic_inc(&counts->screened);
-        for (int i = 0; i < LEAST(count, PROBED_PEAKS) && !has_dots; i++)
-            if (peaks[i].amplitude > 1)
-                atomic_add(&counts->lettered[i],
-                           find_letters(source, middle, peaks[i], peaks[!i && count > 1]));
+        if (!has_dots && peaks[i].amplitude > 1)
+            atomic_add(&counts->lettered[i],
+                       find_letters(source, middle, peaks[i], peaks[!i && count > 1]));
     }
 }

@@ -12,7 +12,12 @@ typedef struct {
     Axis x, y;
 } Tiling;
 
-#define PROBED_PEAKS 4
+// A small launch has too few work-items to hide a load's delay.
+#if PTX
+#define OVERLAP_LOADS _Pragma("unroll 4")
+#else
+#define OVERLAP_LOADS
+#endif
 
 typedef struct {
     int candidates, strong_and_broad, peaks, notches;
