@@ -112,6 +112,11 @@ enum AVPixelFormat format_planar(enum AVPixelFormat format)
     return best;
 }
 
+bool format_is_rgb(enum AVPixelFormat format)
+{
+    return is_rgb(av_pix_fmt_desc_get(format));
+}
+
 bool format_is_uploadable(enum AVPixelFormat format)
 {
     const AVPixFmtDescriptor *about = av_pix_fmt_desc_get(format);
@@ -146,7 +151,7 @@ enum AVPixelFormat format_for_upload(enum AVPixelFormat format)
 
 enum AVColorSpace frame_matrix(const AVFrame *frame)
 {
-    if (is_rgb(av_pix_fmt_desc_get(frame->format)))
+    if (format_is_rgb(frame->format))
         return AVCOL_SPC_RGB;
     if (frame->colorspace != AVCOL_SPC_UNSPECIFIED && frame->colorspace != AVCOL_SPC_RESERVED &&
         frame->colorspace != AVCOL_SPC_RGB)

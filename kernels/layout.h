@@ -29,6 +29,9 @@ int plane_height(const AVFrame *frame, int plane);
 // byte order. It holds every value exactly, except those of floats.
 enum AVPixelFormat format_planar(enum AVPixelFormat format);
 
+// A palette counts as RGB.
+bool format_is_rgb(enum AVPixelFormat format);
+
 // Whether the device takes `format` as it is, unpacking it if need be.
 bool format_is_uploadable(enum AVPixelFormat format);
 

@@ -163,6 +163,8 @@ static Program **find(Device *device, const ProgramSource *source, const char *o
 static void forget(Program **place)
 {
     Program *program = *place;
+    if (!program)
+        return;
     *place = program->next;
     if (program->handle)
         clReleaseProgram(program->handle);
@@ -196,11 +198,8 @@ static int add(Device *device, const ProgramSource *source, const char *options,
     pthread_mutex_unlock(&device->program_lock);
     const int status = build(device, program, argument, &handle, observer);
     pthread_mutex_lock(&device->program_lock);
-    Program **place = &device->programs;
-    while (*place != program)
-        place = &(*place)->next;
     if (status < 0)
-        forget(place);
+        forget(find(device, source, options));
     else
         program->handle = handle;
     pthread_cond_broadcast(&device->program_built);

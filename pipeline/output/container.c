@@ -106,7 +106,7 @@ bool container_takes(const AVOutputFormat *container, const AVCodecParameters *s
 enum AVPixelFormat container_raw_format(const AVOutputFormat *container, enum AVPixelFormat format)
 {
     const AVPixFmtDescriptor *about = av_pix_fmt_desc_get(format);
-    const bool is_rgb = about->flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL);
+    const bool is_rgb = format_is_rgb(format);
     const bool has_alpha = about->flags & AV_PIX_FMT_FLAG_ALPHA;
     if (av_match_name(container->name, "avi") && is_rgb)
         return has_alpha ? AV_PIX_FMT_BGRA : AV_PIX_FMT_BGR24;

@@ -9,11 +9,6 @@
 #include <libavutil/avstring.h>
 #include <libswscale/swscale.h>
 
-static bool is_rgb(enum AVPixelFormat format)
-{
-    return av_pix_fmt_desc_get(format)->flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL);
-}
-
 bool frame_has_alpha(const AVFrame *frame)
 {
     if (frame->format != AV_PIX_FMT_PAL8)
@@ -84,13 +79,13 @@ static enum AVPixelFormat nearest_format(const AVCodec *encoder, const AVOutputF
         const enum AVPixelFormat yuv = is_deep ? AV_PIX_FMT_YUV444P16 : AV_PIX_FMT_YUV444P;
         const enum AVPixelFormat planar = format_planar(format);
         const bool is_odd = about->log2_chroma_h > about->log2_chroma_w || about->log2_chroma_h > 1;
-        return is_rgb(planar) || has_alpha || is_odd ? yuv : planar;
+        return format_is_rgb(planar) || has_alpha || is_odd ? yuv : planar;
     }
     if (encoder->id == AV_CODEC_ID_RAWVIDEO)
         return container_raw_format(container, format);
     if (upload_is_needed(encoder))
         return is_deep && encoder->id != AV_CODEC_ID_H264 ? AV_PIX_FMT_P010 : AV_PIX_FMT_NV12;
-    if (encoder_is_for_delivery(encoder) && is_rgb(format)) {
+    if (encoder_is_for_delivery(encoder) && format_is_rgb(format)) {
         const enum AVPixelFormat shallow = has_alpha ? AV_PIX_FMT_YUVA420P : AV_PIX_FMT_YUV420P;
         format = is_deep ? AV_PIX_FMT_YUV420P10 : shallow;
     }
@@ -98,7 +93,7 @@ static enum AVPixelFormat nearest_format(const AVCodec *encoder, const AVOutputF
         return AV_PIX_FMT_RGB32; // on its way to a palette
     // Picture formats but these two say nothing, or the wrong thing, of YUV's matrix and range.
     if (container_is_picture(container) && !has_fixed_colour(encoder) &&
-        !stays_tiff(encoder, frame) && !is_rgb(format) && about->nb_components >= 3)
+        !stays_tiff(encoder, frame) && !format_is_rgb(format) && about->nb_components >= 3)
         format = rgb_formats[is_deep][has_alpha];
     return best_offered(encoder, format, has_alpha);
 }
@@ -110,14 +105,14 @@ static void choose_colour(AVFrame *target, const AVCodec *encoder, const AVFrame
     const bool is_plain_gray = format->nb_components <= 2 && !encoder_is_for_delivery(encoder) &&
                                encoder->id != AV_CODEC_ID_FFV1 &&
                                encoder->id != AV_CODEC_ID_WRAPPED_AVFRAME;
-    if (is_rgb(target->format)) {
+    if (format_is_rgb(target->format)) {
         target->colorspace = AVCOL_SPC_RGB;
         target->color_range = AVCOL_RANGE_JPEG;
     } else if (has_fixed_colour(encoder)) {
         target->colorspace = AVCOL_SPC_BT470BG;
         target->color_range =
             encoder->id == AV_CODEC_ID_MJPEG ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
-    } else if (is_rgb(frame->format) && !is_plain_gray) {
+    } else if (format_is_rgb(frame->format) && !is_plain_gray) {
         target->colorspace =
             frame->color_primaries == AVCOL_PRI_BT2020 ? AVCOL_SPC_BT2020_NCL : AVCOL_SPC_BT709;
         target->color_range = AVCOL_RANGE_MPEG;
@@ -132,8 +127,8 @@ static void assume_untagged(AVFrame *target, const AVCodec *encoder,
                             const AVOutputFormat *container, const AVFrame *frame)
 {
     const bool is_lossless = !(avcodec_descriptor_get(encoder->id)->props & AV_CODEC_PROP_LOSSY);
-    if (is_rgb(target->format) || av_pix_fmt_desc_get(target->format)->nb_components < 3 ||
-        (is_lossless && !is_rgb(frame->format)))
+    if (format_is_rgb(target->format) || av_pix_fmt_desc_get(target->format)->nb_components < 3 ||
+        (is_lossless && !format_is_rgb(frame->format)))
         return;
     if (!output_tags_range(encoder, container))
         target->color_range = AVCOL_RANGE_MPEG;
@@ -150,7 +145,7 @@ static void drop_unfit_profile(AVFrame *target)
         return;
     const uint8_t *model = profile->data + model_offset;
     const bool is_gray =
-        !is_rgb(target->format) && av_pix_fmt_desc_get(target->format)->nb_components <= 2;
+        !format_is_rgb(target->format) && av_pix_fmt_desc_get(target->format)->nb_components <= 2;
     if (!memcmp(model, "CMYK", 4) || !memcmp(model, is_gray ? "RGB " : "GRAY", 4))
         av_frame_remove_side_data(target, AV_FRAME_DATA_ICC_PROFILE);
 }

@@ -81,8 +81,12 @@ static void configure(const Encoder *encoder, AVRational frame_rate)
     codec->framerate = frame_rate;
     codec->time_base = choose_time_base(encoder, shape, frame_rate);
     codec->thread_count = encoder->threads;
-    if (encoder->is_single)
+    if (encoder->is_single) {
         codec->thread_type = FF_THREAD_SLICE;
+        // FFmpeg makes no tables of its own for a JPEG that threads share.
+        if (av_dict_get(encoder->params->encoder_options, "huffman", NULL, 0))
+            codec->thread_count = 1;
+    }
     codec->field_order = frame_field_order(shape);
     if (codec->field_order != AV_FIELD_PROGRESSIVE &&
         av_match_name(avcodec_get_name(codec->codec_id), "h264,mpeg2video,mpeg4,prores,dnxhd"))
@@ -108,9 +112,6 @@ static int try_codec(Encoder *encoder, const AVFrame *first, AVRational frame_ra
         return loud ? report_no_memory(encoder->observer) : AVERROR(ENOMEM);
     }
     configure(encoder, frame_rate);
-    // FFmpeg makes no tables of its own for a JPEG that threads share.
-    if (encoder->is_single && av_dict_get(encoder->params->encoder_options, "huffman", NULL, 0))
-        encoder->codec->thread_count = 1;
     encoder->codec->log_level_offset = loud ? 0 : AV_LOG_TRACE;
     int status = encoder->device ? upload_prepare(encoder->codec, encoder->device) : 0;
     if (status >= 0)
@@ -167,7 +168,7 @@ static int describe_stream(const Encoder *encoder, AVStream *stream)
 int encoder_open(Encoder *encoder, const AVFrame *first, AVRational frame_rate, AVStream *stream)
 {
     if (!encoder->type)
-        encoder->type = default_encoder(encoder->container, encoder->params, first);
+        encoder->type = default_encoder(encoder, first);
     if (!encoder->type || encoder->type->type != AVMEDIA_TYPE_VIDEO)
         return report_error(encoder->observer, AVERROR_ENCODER_NOT_FOUND,
                             "%s: there is no video encoder for the %s format; try .mkv",

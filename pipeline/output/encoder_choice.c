@@ -22,12 +22,13 @@ static bool needs_x264(const AVFrame *frame, int depth)
     return frame_field_order(frame) != AV_FIELD_PROGRESSIVE && !is_hdr(frame) && depth <= 10;
 }
 
-const AVCodec *default_encoder(const AVOutputFormat *container, const BurnishOutputParams *params,
-                               const AVFrame *frame)
+const AVCodec *default_encoder(const Encoder *encoder, const AVFrame *frame)
 {
-    const AVPixFmtDescriptor *asked =
-        params->pixel_format ? av_pix_fmt_desc_get(av_get_pix_fmt(params->pixel_format)) : NULL;
-    const int depth = (asked ? asked : av_pix_fmt_desc_get(frame->format))->comp[0].depth;
+    const AVOutputFormat *container = encoder->container;
+    const BurnishOutputParams *params = encoder->params;
+    const enum AVPixelFormat forced = encoder->forced_format;
+    const int depth =
+        av_pix_fmt_desc_get(forced != AV_PIX_FMT_NONE ? forced : frame->format)->comp[0].depth;
     const bool is_deep = depth > 8 || is_hdr(frame);
     const char *preferred = NULL;
     if (av_match_name(container->name, "webm"))
@@ -36,9 +37,9 @@ const AVCodec *default_encoder(const AVOutputFormat *container, const BurnishOut
         preferred = is_deep && !needs_x264(frame, depth) ? "libx265" : "libx264";
     else if (av_match_name(container->name, "avi,flv,ipod"))
         preferred = "libx264";
-    const AVCodec *encoder = avcodec_find_encoder_by_name(preferred);
-    if (encoder)
-        return encoder;
+    const AVCodec *found = avcodec_find_encoder_by_name(preferred);
+    if (found)
+        return found;
     // A picture's codec goes by its extension, which -f may give as well.
     char extension[16];
     snprintf(extension, sizeof extension, ".%s", params->format ? params->format : "");

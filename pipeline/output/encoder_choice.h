@@ -8,8 +8,7 @@
 #include <libavformat/avformat.h>
 
 // NULL if the container holds no video, or this FFmpeg cannot encode it.
-const AVCodec *default_encoder(const AVOutputFormat *container, const BurnishOutputParams *params,
-                               const AVFrame *frame);
+const AVCodec *default_encoder(const Encoder *encoder, const AVFrame *frame);
 
 // By an encoder's name or a codec's.
 int find_encoder(const AVCodec **encoder, const char *name, enum AVMediaType type,
